@@ -1,0 +1,1 @@
+"""Forge, measure and serve test suites for programming problems."""

@@ -1,0 +1,1 @@
+"""What needs a model. The prompts are text files in `prompts/`."""

@@ -1,0 +1,70 @@
+"""Test data, held by value when it is in memory and by reference when it is in a file."""
+
+import hashlib
+from pathlib import Path
+
+import zstandard
+
+from hardcase.errors import InputError
+
+
+def digest_of(*parts: str | bytes | int) -> str:
+    """128 bits that name a sequence of values."""
+    state = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else str(part).encode(errors="surrogatepass")
+        state.update(b"%d:" % len(data))
+        state.update(data)
+    return state.hexdigest()[:32]
+
+
+class Blob:
+    """Immutable bytes. Two blobs are equal when their content is."""
+
+    __slots__ = ("_data", "_digest", "compressed", "path", "size")
+
+    def __init__(self, data: bytes | str = b"") -> None:
+        self._data = data.encode(errors="replace") if isinstance(data, str) else data
+        self._digest: str | None = None
+        self.size = len(self._data)
+        self.path: Path | None = None
+        self.compressed = False
+
+    @classmethod
+    def at(cls, path: Path, size: int, *, digest: str | None = None, compressed: bool = False) -> "Blob":
+        """The content of a file, plain or zstd, read only when it is needed."""
+        blob = cls()
+        blob.path, blob.size, blob._digest, blob.compressed = path, size, digest, compressed
+        return blob
+
+    def read(self) -> bytes:
+        if self.path is None:
+            return self._data
+        try:
+            data = self.path.read_bytes()
+            return zstandard.decompress(data) if self.compressed else data
+        except (OSError, zstandard.ZstdError) as error:
+            raise InputError(f"{self.path}: stored test data cannot be read: {error}") from error
+
+    def text(self) -> str:
+        return self.read().decode(errors="replace")
+
+    def excerpt(self, length: int = 300) -> str:
+        """The start of the content, for a message or a prompt."""
+        start = self.read()[:length].decode(errors="replace")
+        return start if self.size <= length else f"{start}... ({self.size:,} bytes in all)"
+
+    @property
+    def digest(self) -> str:
+        if self._digest is None:
+            self._digest = digest_of(self.read())
+        return self._digest
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Blob) and self.size == other.size and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        return f"Blob({self.path or self._data[:40]!r}, {self.size} bytes)"

@@ -1,0 +1,1 @@
+"""Validation, answers, probes and screening."""

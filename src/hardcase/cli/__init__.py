@@ -1,0 +1,1 @@
+"""Arguments and display, one file a command."""

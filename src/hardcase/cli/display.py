@@ -1,0 +1,68 @@
+"""Results go to stdout, progress and warnings to stderr. Text from outside is shown as text."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    """Without the characters that a terminal would obey."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(text: str = "") -> None:
+    print(plain(text), flush=True)
+
+
+def warn(text: str) -> None:
+    print(plain(text), file=sys.stderr, flush=True)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for title in header:
+        grid.add_column(Text(plain(title)), overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(plain(str(cell))) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(grid)
+
+
+@contextmanager
+def progress(what: str, total: int | None) -> Iterator[Callable[[str], None]]:
+    """Yields a function to call with a line for each finished item: a bar on a terminal, plain lines elsewhere."""
+    started, done = time.monotonic(), 0
+
+    def count() -> str:
+        nonlocal done
+        done += 1
+        rate = done / max(time.monotonic() - started, 1e-3)
+        if total is None:
+            return f"{done}, {rate * 60:.1f} a minute"
+        left = round(max(total - done, 0) / rate)
+        return f"{done}/{total}, {rate * 60:.1f} a minute, {left // 3600}:{left // 60 % 60:02}:{left % 60:02} left"
+
+    if not sys.stderr.isatty():
+        yield lambda line: warn(f"[{count()}] {line}")
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    columns = TextColumn(what), BarColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda line: bar.update(task, advance=1, description=f"{count()}  {plain(line)[:60]}")

@@ -1,0 +1,32 @@
+"""The `hardcase` command: finds the subcommand, and turns failures into one line and an exit status."""
+
+import importlib
+import sys
+
+import typer
+
+from hardcase.errors import HardcaseError
+
+COMMANDS = ("forge", "audit", "judge", "export", "report", "show", "eval", "serve", "doctor")
+"""Each is the function `command` of the module with its name. Only the one that is called is imported."""
+
+
+def _overview() -> None:
+    """Forge valid, hard-to-fool test suites, measure them, and serve them as rewards."""
+
+
+def main() -> None:
+    if sys.platform != "linux":
+        sys.exit(
+            "hardcase runs only on Linux, whose kernel it needs to contain programs. Use the project's Dockerfile."
+        )
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, callback=_overview)
+    for name in [name for name in COMMANDS if sys.argv[1:2] == [name]] or COMMANDS:
+        app.command(name)(importlib.import_module(f"hardcase.cli.{name}").command)
+    try:
+        app()
+    except (HardcaseError, OSError) as error:
+        from hardcase.cli.display import warn
+
+        warn(f"hardcase: {error}")
+        sys.exit(2)

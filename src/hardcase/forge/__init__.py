@@ -1,0 +1,1 @@
+"""The stages that turn a problem into a measured suite."""

@@ -1,0 +1,131 @@
+"""What a RUN stores about one problem. `docs/run-format.md` describes each field.
+
+Released records must open in every later release: add fields with defaults, and never change the meaning of one.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hardcase.problem import Checker, Comparison, Finding, Generator, Limits, Origin, Validator
+from hardcase.quality.rates import Outcome, Rate, Rates
+
+FORMAT = 1
+
+Status = Literal["ready", "weak", "dropped", "failed", "waiting"]
+FaultOrigin = Literal["labelled", "model", "user", "mutant"]
+
+
+@dataclass(frozen=True)
+class Ref:
+    """A blob in the problem's folder."""
+
+    digest: str
+    size: int
+
+
+@dataclass(frozen=True)
+class StoredTest:
+    name: str
+    input: Ref
+    answer: Ref
+    origin: Origin
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Split:
+    seed: int
+    holdout: float
+    held_out: tuple[str, ...] = ()
+    """Digests of the programs that nothing sees before the suite is measured."""
+
+
+@dataclass(frozen=True)
+class StoredFault:
+    """One row of the kill matrix."""
+
+    name: str
+    origin: FaultOrigin
+    language: str
+    source: Ref
+    row: str
+    """A character for each test of the suite: `x` killed, `.` passed, `?` unclear or not run."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One request and its reply."""
+
+    id: str
+    agent: str
+    round: int
+    prompt: Ref
+    """The request's last message."""
+    reply: Ref | None = None
+    """None while the request is open."""
+    cut_off: bool = False
+    error: str = ""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    model: str = ""
+    asking: int = 0
+    """How often `--ask-again` had been given."""
+
+
+@dataclass(frozen=True)
+class Suite:
+    tests: tuple[StoredTest, ...]
+    limits: Limits
+    """As calibrated: what the tests were measured with, and what exports and rewards use."""
+    checker: Checker = field(default_factory=Comparison)
+    validators: tuple[Validator, ...] = ()
+    generators: tuple[Generator, ...] = ()
+    """With all their commands, so that candidates that were not selected can be made again."""
+    faults: tuple[StoredFault, ...] = ()
+
+
+@dataclass(frozen=True)
+class Quality:
+    held_out: Rates = field(default_factory=Rates)
+    seen: Rates = field(default_factory=Rates)
+    own: Rates = field(default_factory=Rates)
+    """The source's own tests and checker, on the held-out programs."""
+    own_tests: int = 0
+    own_invalid: int = 0
+    """How many of the source's own tests the validator rejects."""
+    synthetic: Rate = field(default_factory=Rate)
+    """Held-out mutants rejected, of those known to be wrong. Measured where there is no TNR."""
+    tpr_without_exposed: Rate = field(default_factory=Rate)
+    """The held-out TPR without the programs that are accepted, but shown wrong."""
+    lazy: dict[str, Rate] = field(default_factory=dict)
+    """Tests passed by each program that solves nothing."""
+    outcomes: tuple[Outcome, ...] = ()
+    """Of all labelled programs in use, held out or seen."""
+
+
+@dataclass(frozen=True)
+class Record:
+    problem: str
+    source: Ref
+    """The problem as it came, as JSON."""
+    split: Split
+    format: int = FORMAT
+    title: str = ""
+    status: Status = "waiting"
+    reason: str = ""
+    settings: dict[str, int | float | str | bool] = field(default_factory=dict)
+    """Those that the status was reached with."""
+    suite: Suite | None = None
+    """The last finished one. It stays while a later forge waits for replies."""
+    quality: Quality = field(default_factory=Quality)
+    findings: tuple[Finding, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()
+    asking: int = 0
+    cpu_seconds: dict[str, float] = field(default_factory=dict)
+    """By stage, over all the times that the problem was forged."""
+    checkpoints: tuple[Ref, ...] = ()
+    """The results of the runs so far, kept until the problem is finished."""
+
+    @property
+    def tokens(self) -> int:
+        return sum(exchange.prompt_tokens + exchange.completion_tokens for exchange in self.exchanges)

@@ -1,0 +1,1 @@
+"""Languages, builds, comparisons and verdicts."""

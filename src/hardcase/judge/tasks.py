@@ -1,0 +1,144 @@
+"""What an executor can be asked, in one message for a whole program, and what it answers."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from hardcase.blob import Blob
+from hardcase.problem import Checker, Comparison, Limits, Program, Test, Verdict
+
+R = TypeVar("R")
+
+
+class Task(Generic[R]):
+    """A message whose result has the type `R`."""
+
+
+@dataclass(frozen=True)
+class TestResult:
+    __test__ = False
+
+    name: str
+    verdict: Verdict
+    seconds: float = 0.0
+    memory_bytes: int = 0
+    message: str = ""
+    """The checker's, or how the program ended."""
+    output: Blob | None = None
+    """Only when the task asked to keep outputs."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    """That of the first failed test. `JE` only when no test shows the program wrong."""
+    total: int
+    tests: tuple[TestResult, ...] = ()
+    """Those that ran, in order."""
+    message: str = ""
+    """The compiler's."""
+    overhead_seconds: float = 0.0
+    """CPU spent on compiling and checking."""
+
+    @property
+    def passed(self) -> int:
+        return sum(test.verdict is Verdict.AC for test in self.tests)
+
+
+@dataclass(frozen=True)
+class Judging(Task[Judgement]):
+    """Run a program on tests and check each output."""
+
+    program: Program
+    tests: tuple[Test, ...]
+    limits: Limits
+    checker: Checker = Comparison()
+    max_failures: int | None = 1
+    """Stop after this many tests that are not `AC`. None runs them all."""
+    max_timeouts: int | None = None
+    keep_outputs: bool = False
+
+
+@dataclass(frozen=True)
+class Call:
+    args: tuple[str, ...] = ()
+    stdin: Blob = Blob()
+
+
+@dataclass(frozen=True)
+class Run:
+    verdict: Verdict
+    """`AC` when it exited with status 0 inside the limits; else `RE`, `TLE`, `MLE` or `OLE`."""
+    status: int
+    """The exit status, or minus the signal."""
+    stdout: Blob
+    stderr: str
+    """At most a few kilobytes."""
+    seconds: float = 0.0
+    memory_bytes: int = 0
+    collected: Blob | None = None
+
+
+@dataclass(frozen=True)
+class Runs:
+    runs: tuple[Run, ...] = ()
+    compile_error: str | None = None
+    overhead_seconds: float = 0.0
+    """CPU spent on compiling."""
+
+
+@dataclass(frozen=True)
+class Running(Task[Runs]):
+    """Run a program once for each call and keep what it prints. With no calls it only compiles."""
+
+    program: Program
+    calls: tuple[Call, ...]
+    limits: Limits
+    collect: str | None = None
+    """The name of a file that the program writes in its working folder, to be returned with each run."""
+    max_timeouts: int | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    input: Blob
+    output: Blob
+    answer: Blob
+
+
+@dataclass(frozen=True)
+class Ruling:
+    verdict: Verdict
+    """`AC`, `WA`, or `JE` when the checker crashed, hung or reported a failure of its own."""
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Rulings:
+    rulings: tuple[Ruling, ...] = ()
+    compile_error: str | None = None
+    overhead_seconds: float = 0.0
+    """CPU spent on compiling and checking."""
+
+
+@dataclass(frozen=True)
+class Checking(Task[Rulings]):
+    """Ask a checker about outputs that are already at hand."""
+
+    checker: Checker
+    cases: tuple[Case, ...]
+
+
+class Executor(Protocol):
+    """Does tasks, `jobs` at a time.
+
+    A future raises `ToolchainError` when the program's language cannot run here, and `JudgeError` when the
+    judge cannot work at all. Cancelling a future that has not started frees its place.
+    """
+
+    @property
+    def jobs(self) -> int: ...
+
+    def submit(self, task: Task[R]) -> Future[R]: ...
+
+    def close(self) -> None: ...

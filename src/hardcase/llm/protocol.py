@@ -1,0 +1,36 @@
+"""What is asked of a model, and what comes back."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    id: str
+    """At most 64 characters. The same question always has the same id."""
+    messages: tuple[Message, ...]
+
+
+@dataclass(frozen=True)
+class Reply:
+    id: str
+    text: str
+    """Without the thinking."""
+    cut_off: bool = False
+    """The token limit ended it, so nothing in it may be used."""
+    error: str = ""
+    """Why this one request failed, such as a prompt longer than the model's context."""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    model: str = ""
+
+
+class Model(Protocol):
+    def ask(self, request: Request) -> Reply:
+        """Safe from many threads. Raises `ModelError` when no request could succeed."""

@@ -1,0 +1,153 @@
+"""Problems, tests, programs and limits: plain frozen values."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Literal
+
+from hardcase.blob import Blob, digest_of
+
+MEGABYTE = 2**20
+
+
+class Verdict(StrEnum):
+    AC = "AC"
+    WA = "WA"
+    TLE = "TLE"
+    MLE = "MLE"
+    OLE = "OLE"
+    RE = "RE"
+    CE = "CE"
+    JE = "JE"
+    """The judge or the checker failed. It says nothing about the program and counts in no rate."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """For one run: CPU time, resident memory and standard output."""
+
+    seconds: float = 2.0
+    memory_bytes: int = 256 * MEGABYTE
+    output_bytes: int = 64 * MEGABYTE
+
+
+Origin = Literal["sample", "official", "stored", "generator", "search", "hacker"]
+"""Where a test came from. Samples and official tests are known to be valid; stored ones bind nothing."""
+
+
+@dataclass(frozen=True)
+class Test:
+    __test__ = False  # pytest would collect it by its name
+
+    name: str
+    input: Blob
+    answer: Blob
+    origin: Origin = "stored"
+    detail: str = ""
+    """How the input was made, such as a generator's command."""
+
+
+@dataclass(frozen=True)
+class Program:
+    source: str
+    language: str
+    """`cpp`, `c`, `python3`, `pypy`, `python2` or `java`. Any other name has no toolchain."""
+    name: str = ""
+    files: tuple[tuple[str, str], ...] = ()
+    """Names and texts of the files that lie beside the source: headers, modules, more sources."""
+    tagged: tuple[Verdict, ...] = ()
+    """The verdicts that a package's setter allows this program."""
+
+    @cached_property
+    def digest(self) -> str:
+        """Names what runs: the name and the tags are no part of it."""
+        return digest_of(self.language, self.source, *(part for file in self.files for part in file))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A built-in checker."""
+
+    kind: Literal["default", "tokens", "integers", "reals", "yesno", "lines", "icpc"] = "default"
+    tolerance: float = 1e-6
+    """Absolute or relative, for `default` and `reals`."""
+    flags: tuple[str, ...] = ()
+    """For `icpc`: the arguments of that format's default output validator."""
+
+
+@dataclass(frozen=True)
+class CustomChecker:
+    program: Program
+    protocol: Literal["testlib", "icpc", "open-r1"] = "testlib"
+    args: tuple[str, ...] = ()
+
+
+Checker = Comparison | CustomChecker
+
+
+@dataclass(frozen=True)
+class Validator:
+    """Reads an input on stdin. Exit status 0 means valid for `testlib`, and 42 for `icpc`."""
+
+    program: Program
+    protocol: Literal["testlib", "icpc"] = "testlib"
+    args: tuple[str, ...] = ()
+
+
+Command = tuple[str, ...]
+"""A generator's arguments, without its name."""
+
+
+@dataclass(frozen=True)
+class Generator:
+    program: Program
+    commands: tuple[Command, ...] = ()
+
+
+@dataclass(frozen=True)
+class Problem:
+    id: str
+    statement: str
+    tests: tuple[Test, ...] = ()
+    limits: Limits = Limits()
+    checker: Checker = Comparison()
+    """The `default` comparison means that the problem brings no checker."""
+    validators: tuple[Validator, ...] = ()
+    """An input is valid when all of them accept it."""
+    generators: tuple[Generator, ...] = ()
+    correct: tuple[Program, ...] = ()
+    incorrect: tuple[Program, ...] = ()
+    title: str = ""
+    site: str = ""
+    """Where the problem was set, such as `Codeforces`."""
+    credit: str = ""
+    """The data set or the authors that an export must credit."""
+    unfit: str = ""
+    """Why it cannot be judged on stdin and stdout, when its layout says so: `interactive problem`."""
+    package: bool = False
+    """It comes from a setter's package: all its tests are kept, and nothing is held out by default."""
+    held_out: frozenset[str] | None = None
+    """When it was read from a RUN: the digests of the programs that never steered its tests."""
+    tpr: float | None = None
+    tnr: float | None = None
+    """The rates that the source states for these tests."""
+    rated_programs: tuple[int, int] | None = None
+    """How many correct and incorrect programs are behind those rates, where that is known."""
+
+    @property
+    def samples(self) -> tuple[Test, ...]:
+        return tuple(test for test in self.tests if test.origin == "sample")
+
+    @property
+    def trusted_tests(self) -> tuple[Test, ...]:
+        """The tests that a validator must accept."""
+        return tuple(test for test in self.tests if test.origin in ("sample", "official"))
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    """Starts with the part at fault: `validator-`, `checker-`, `tests-`, `program-` or `statement-`."""
+    level: Literal["error", "note"]
+    message: str
+    """The evidence."""

@@ -1,0 +1,1 @@
+"""The held-out split, the kill matrix, rates and selection."""

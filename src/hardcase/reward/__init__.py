@@ -1,0 +1,1 @@
+"""Reward shapes and trainer adapters."""

@@ -1,0 +1,1 @@
+"""Run one process, contained and measured. Knows nothing of problems."""

@@ -1,0 +1,1 @@
+"""Finding faults and killing inputs without a model."""
