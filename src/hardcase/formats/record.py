@@ -121,6 +121,8 @@ class Record:
     findings: tuple[Finding, ...] = ()
     exchanges: tuple[Exchange, ...] = ()
     asking: int = 0
+    retries: int = 0
+    """How often `--retry-failed` has been given."""
     cpu_seconds: dict[str, float] = field(default_factory=dict)
     """By stage, over all the times that the problem was forged."""
     checkpoints: tuple[Ref, ...] = ()

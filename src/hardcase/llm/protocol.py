@@ -32,5 +32,8 @@ class Reply:
 
 
 class Model(Protocol):
-    def ask(self, request: Request) -> Reply:
-        """Safe from many threads. Raises `ModelError` when no request could succeed."""
+    def ask(self, request: Request) -> Reply | None:
+        """None when the reply will come later, in a batch.
+
+        Safe from many threads. Raises `ModelError` when no request could succeed.
+        """

@@ -1,0 +1,92 @@
+"""Where agents ask their questions. It answers from stored replies and notes the requests that are still open.
+
+It calls no model itself, so an agent is a pure function of the replies, and live, batch and resume are one path.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from hardcase.blob import digest_of
+from hardcase.llm.protocol import Message, Reply, Request
+from hardcase.problem import Problem
+
+T = TypeVar("T")
+
+ATTEMPTS = 3
+"""How often one request may fail before it is given up."""
+
+
+class Waiting(Exception):
+    """The work cannot go on until the desk's open requests are answered."""
+
+
+class NoReply(Exception):
+    """No reply will come. The message says why, and what the user can do."""
+
+
+@dataclass(frozen=True)
+class Question:
+    agent: str
+    round: int
+    request: Request
+    tokens: int
+    """What its reply may cost."""
+
+
+@dataclass
+class Desk:
+    problem: Problem
+    replies: Mapping[str, Reply] = field(default_factory=dict)
+    has_model: bool = True
+    asking: int = 0
+    retries: int = 0
+    token_budget: int | None = None
+    reply_tokens: int = 0
+    """The token limit of one reply, set aside from the budget before a request is made."""
+    open: dict[str, Question] = field(default_factory=dict)
+
+    def ask(self, agent: str, round: int, sample: int, subject: str, messages: tuple[Message, ...]) -> Reply:
+        """`subject` names what the question is about: the programs shown, or the reply being repaired."""
+        error = ""
+        for attempt in range(ATTEMPTS * (1 + self.retries)):
+            # The id leaves out the prompt's wording, so that a better prompt orphans no reply that was paid for.
+            key = digest_of(
+                self.problem.id, self.problem.statement, agent, round, sample, subject, self.asking, attempt
+            )
+            request = Request(f"{agent}-{round}-{key}", messages)
+            reply = self.replies.get(request.id)
+            if reply is None:
+                self._note(agent, round, request)
+                raise Waiting
+            if not reply.error:
+                return reply
+            error = reply.error
+        raise NoReply(f"the request failed {ATTEMPTS} times ({error[:300]}); mend that, then use --retry-failed")
+
+    def _note(self, agent: str, round: int, request: Request) -> None:
+        if not self.has_model:
+            raise NoReply("no model was named: give --model, with --base-url or --batch")
+        if request.id in self.open:
+            return
+        # Code and formulas take about three characters a token.
+        cost = sum(len(message.content) for message in request.messages) // 3 + self.reply_tokens
+        spent = sum(reply.prompt_tokens + reply.completion_tokens for reply in self.replies.values())
+        promised = sum(question.tokens for question in self.open.values())
+        if self.token_budget is None or spent + promised + cost <= self.token_budget:
+            self.open[request.id] = Question(agent, round, request, cost)
+        elif not self.open:
+            raise NoReply(f"{spent:,} of the problem's {self.token_budget:,} tokens are spent: raise --problem-tokens")
+
+
+def together(*steps: Callable[[], T]) -> list[T]:
+    """Take each step as far as it goes, so that requests that do not depend on each other are open at once."""
+    results, waiting = [], False
+    for step in steps:
+        try:
+            results.append(step())
+        except Waiting:
+            waiting = True
+    if waiting:
+        raise Waiting
+    return results

@@ -1,0 +1,100 @@
+"""The one loop of every agent: ask, build, check, and feed the evidence back."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from hardcase.agents.desk import Desk, NoReply, Waiting
+from hardcase.agents.text import render
+from hardcase.blob import digest_of
+from hardcase.llm.protocol import Message
+from hardcase.problem import Finding
+
+T = TypeVar("T")
+
+ROUNDS = 3
+_CUT_OFF = "The reply was cut off at the token limit (--max-tokens), so none of it could be used. Write a shorter one."
+
+
+@dataclass(frozen=True)
+class Brief:
+    """The first request of an agent."""
+
+    agent: str
+    prompt: str
+    subject: str = ""
+    """The digests of the programs that the prompt shows."""
+    sample: int = 0
+
+
+@dataclass(frozen=True)
+class Attempt(Generic[T]):
+    """What a check made of one reply."""
+
+    value: T | None = None
+    """None when nothing in the reply can be used."""
+    complaint: str = ""
+    """Why not."""
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def objections(self) -> list[str]:
+        """What goes back to the model."""
+        errors = [finding.message for finding in self.findings if finding.level == "error"]
+        return [self.complaint, *errors] if self.complaint else errors
+
+
+Check = Callable[[str], Attempt[T]]
+
+
+@dataclass(frozen=True)
+class Dialogue(Generic[T]):
+    brief: Brief
+    best: Attempt[T]
+    """The usable attempt with the fewest objections; of equals, the latest."""
+    rounds: int = 0
+    last_reply: str = ""
+
+
+def ask_ahead(desk: Desk, brief: Brief) -> None:
+    """Open an agent's first request now, though its reply is needed only later."""
+    with suppress(Waiting, NoReply):
+        desk.ask(brief.agent, 0, brief.sample, brief.subject, (Message("user", brief.prompt),))
+
+
+def converse(desk: Desk, brief: Brief, check: Check[T], rounds: int = ROUNDS) -> Dialogue[T]:
+    """Ask until a reply meets no objection. Raises `Waiting` while a request is open."""
+    return reopen(desk, Dialogue(brief, Attempt()), (), check, rounds)
+
+
+def reopen(
+    desk: Desk, dialogue: Dialogue[T], objections: Sequence[str], check: Check[T], rounds: int = ROUNDS
+) -> Dialogue[T]:
+    """Go on with evidence against the last reply."""
+    brief = dialogue.brief
+    for _ in range(rounds):
+        messages, subject = [Message("user", brief.prompt)], brief.subject
+        if dialogue.rounds:
+            # Only the last reply is shown again: older ones cost tokens and invite the same mistake.
+            messages += (
+                Message("assistant", dialogue.last_reply),
+                Message("user", render("repair", objections=objections)),
+            )
+            subject = digest_of(subject, dialogue.last_reply)
+        try:
+            reply = desk.ask(brief.agent, dialogue.rounds, brief.sample, subject, tuple(messages))
+        except NoReply as reason:
+            if dialogue.best.value is not None:
+                return dialogue
+            return replace(dialogue, best=Attempt(complaint=f"{reason}. {dialogue.best.complaint}".strip()))
+        attempt: Attempt[T] = Attempt(complaint=_CUT_OFF) if reply.cut_off else check(reply.text)
+        dialogue = Dialogue(brief, min(attempt, dialogue.best, key=_rank), dialogue.rounds + 1, reply.text)
+        objections = attempt.objections
+        if not objections:
+            break
+    return dialogue
+
+
+def _rank(attempt: Attempt[T]) -> tuple[bool, int]:
+    return (True, 0) if attempt.value is None else (False, len(attempt.objections))
