@@ -1,0 +1,33 @@
+"""Ask whether a statement says enough for tests to be written from it."""
+
+from hardcase.agents.desk import Desk
+from hardcase.agents.loop import Attempt, Brief, converse
+from hardcase.agents.text import last_block, render
+from hardcase.problem import Finding, Problem
+
+_UNFIT = {
+    "ranges": "the statement gives no data ranges",
+    "unclear": "the statement's requirements are unclear",
+    "image": "the statement needs an image",
+    "interactive": "it cannot be judged on a fixed input",
+}
+
+
+def brief(problem: Problem) -> Brief:
+    return Brief("screen", render("screen", problem=problem))
+
+
+def screen_statement(desk: Desk) -> Finding | None:
+    """An error drops the problem. With no usable reply it stays: only a clear word drops it."""
+    attempt = converse(desk, brief(desk.problem), _read, rounds=2).best
+    return attempt.value[0] if attempt.value else None
+
+
+def _read(reply: str) -> Attempt[tuple[Finding, ...]]:
+    word, *rest = (last_block(reply, "screen") or "").split() or [""]
+    word, reason = word.strip("`:.,").lower(), " ".join(rest)[:500]
+    if word == "fit":
+        return Attempt((Finding("statement-vague", "note", reason),) if reason else ())
+    if word in _UNFIT and reason:
+        return Attempt((Finding(f"statement-{word}", "error", f"{_UNFIT[word]}: {reason}"),))
+    return Attempt(complaint=f"Give one ```screen block: fit, or one of {', '.join(_UNFIT)} with what is missing.")
