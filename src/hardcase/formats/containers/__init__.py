@@ -1,0 +1,1 @@
+"""What rows and packages are kept in: Parquet, JSON Lines, Arrow, zip archives and the hub."""

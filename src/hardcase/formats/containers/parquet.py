@@ -1,0 +1,101 @@
+"""Parquet, read a row at a time and only in the columns that the layout needs."""
+
+import bisect
+import itertools
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from hardcase.errors import InputError
+from hardcase.formats import caps
+from hardcase.formats.containers.file import File
+from hardcase.formats.layouts.layout import Layout
+from hardcase.formats.layouts.table import layout_of
+from hardcase.formats.row import Row
+from hardcase.formats.store import Entry, Unreadable
+from hardcase.problem import MEGABYTE, Problem
+
+
+class Parquet:
+    def __init__(self, file: File, layout: str | None) -> None:
+        self._file, self._chosen = file, layout
+        self._layout: Layout | None = None
+        self._metadata: pq.FileMetaData | None = None
+        self._starts: list[int] = []
+        """The first row of each row group, and then the number of rows."""
+        self._rows: Generator[pa.RecordBatch, None, None] | None = None
+        self._next = 0
+        """The row that `_rows` gives next. A row group can only be read from its start, and may hold many GB."""
+
+    def count(self) -> int | None:
+        if self._file.remote:
+            return None
+        with self._reader(f"{self._file.name}: ") as reader:
+            return int(reader.metadata.num_rows)
+
+    def entries(self) -> Iterator[Entry | Unreadable]:
+        with self._reader(f"{self._file.name}: ") as reader:
+            names, metadata = reader.schema_arrow.names, reader.metadata
+            layout = self._layout = layout_of(names, self._chosen, self._file.name)
+            sizes = (metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))
+            self._starts = list(itertools.accumulate(sizes, initial=0))
+            batches = reader.iter_batches(256, columns=[key for key in layout.keys if key in names], use_threads=False)
+            for place, values in enumerate(values for batch in batches for values in batch.to_pylist()):
+                where = f"{self._file.name}, row {place + 1}"
+                try:
+                    problem_id, site = layout.identify(Row(values))
+                except InputError as error:
+                    yield Unreadable(f"{where}: {error}")
+                else:
+                    yield Entry(problem_id, where, self, place, site)
+
+    def load(self, entry: Entry) -> Problem:
+        assert self._layout is not None
+        group = bisect.bisect_right(self._starts, entry.place) - 1
+        if self._rows is None or not self._starts[group] <= self._next <= entry.place:
+            self.release()
+            self._rows, self._next = self._rows_from(group, self._layout), self._starts[group]
+        rows, self._rows = self._rows, None  # a failure below leaves the position unknown
+        batch = next(itertools.islice(rows, entry.place - self._next, None), None)
+        if batch is None:
+            raise InputError("the file has fewer rows than it says")
+        self._rows, self._next = rows, entry.place + 1
+        caps.check_size("the row", batch.nbytes, caps.ROW_BYTES)
+        return self._layout.read(row_of(batch))
+
+    def release(self) -> None:
+        if self._rows is not None:
+            self._rows.close()
+        self._rows = None
+
+    def _rows_from(self, first: int, layout: Layout) -> Generator[pa.RecordBatch, None, None]:
+        with self._reader("") as reader:
+            columns = [name for name in reader.schema_arrow.names if name in layout.keys + layout.columns]
+            for group in range(first, reader.metadata.num_row_groups):
+                sizes = reader.metadata.row_group(group)
+                caps.check_size("the row", sizes.total_byte_size // max(sizes.num_rows, 1), caps.ROW_BYTES)
+                yield from reader.iter_batches(1, row_groups=[group], columns=columns, use_threads=False)
+
+    @contextmanager
+    def _reader(self, where: str) -> Iterator[pq.ParquetFile]:
+        try:
+            with self._file.open() as stream:
+                # Without a buffer size, a whole column of the row group is read at once.
+                reader = pq.ParquetFile(stream, metadata=self._metadata, buffer_size=MEGABYTE, pre_buffer=False)
+                self._metadata = reader.metadata
+                yield reader
+        except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+            raise InputError(f"{where}the Parquet file is cut off or damaged: {one_line(error)}") from None
+
+
+def row_of(batch: pa.RecordBatch) -> Row:
+    try:
+        return Row(batch.to_pylist()[0])
+    except UnicodeDecodeError:
+        raise InputError("the row holds text that is not UTF-8") from None
+
+
+def one_line(error: Exception) -> str:
+    return " ".join(str(error).split())[:200]

@@ -1,0 +1,83 @@
+"""What a statement says that its layout does not: samples and a tolerance. In doubt, nothing is taken."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from hardcase.blob import Blob
+from hardcase.formats.parts import clean_data
+from hardcase.problem import Comparison, Test
+
+_HEADING = re.compile(
+    r"(?P<marked>(?:sample|example) )?(?P<side>input|output)(?: ?#?\d+)?(?P<for> for (?:the )?sample input(?: \d+)?)?"
+    r"|(?P<examples>(?:example|sample)s?(?: tests?)?(?: ?#?\d+)?)"
+    r"|(?:notes?|explanations?|hints?|constraints|scoring|subtasks?|(?:sample|example) explanation)(?: ?#?\d+)?",
+    re.IGNORECASE,
+)
+_PROSE = re.compile(r"(?:[A-Za-z']+,? ){3}[A-Za-z]|<image>")
+_NOT_DATA = re.compile(r"<image>|&[lg]t;|&amp;|\.\.\. |^\s*(?:explanation|note)\b|^[ \t]|[^\x20-\x7e\n]", re.I | re.M)
+
+_CUE = re.compile(r"\b(?:absolute|relative)\b[^.]{0,40}\b(?:error|difference|precision)|\berror\b", re.IGNORECASE)
+_POWER = re.compile(r"\b(?:10 ?(?:\^|\*\*)? ?[{(]? ?|1(?:\.0)?[eE])[-\u2212\u2013] ?(\d{1,2})\b|\b(0\.0+[1-9])\b")
+
+
+def stated_comparison(statement: str) -> Comparison:
+    """The default comparison, with the tolerance of "absolute or relative error of at most 10^{-4}"."""
+    for cue in _CUE.finditer(statement):
+        after = re.split(r"\.\s|\n\n", statement[cue.end() : cue.end() + 120])[0]
+        before = re.split(r"\.\s|\n\n", statement[max(0, cue.start() - 30) : cue.start()])[-1]
+        if found := _POWER.search(after) or _POWER.search(before):
+            tolerance = float(found[2] or f"1e-{found[1]}")
+            if 0 < tolerance < 1:
+                return Comparison("default", tolerance)
+    return Comparison()
+
+
+def with_samples(tests: tuple[Test, ...], statement: str, *, add: bool = True) -> tuple[Test, ...]:
+    """Marks the tests that the statement prints as samples, and puts the samples that are missing first."""
+    printed = {tuple(given.split()): (given, answer) for given, answer in _printed(statement)}
+    longest = 2 * max((len(given) for given, _ in printed.values()), default=-50) + 50
+    marked = []
+    for test in tests:
+        found = test.input.size <= longest and printed.pop(tuple(test.input.text().split()), None)
+        marked.append(replace(test, origin="sample") if found and _is_printed(test, found[0]) else test)
+    sure = [pair for pair in printed.values() if add and all(map(_is_plain_data, pair))]
+    added = [
+        Test(f"sample-{number}", Blob(clean_data(given)), Blob(clean_data(answer)), "sample")
+        for number, (given, answer) in enumerate(sure, 1)
+    ]
+    return (*added, *marked)
+
+
+def _is_printed(test: Test, given: str) -> bool:
+    """A copy with other spacing may well be invalid, so it must not bind a validator."""
+    return test.input.text() == given + "\n"
+
+
+def _is_plain_data(text: str) -> bool:
+    return bool(text) and "\n\n" not in text and not _NOT_DATA.search(text)
+
+
+def _printed(statement: str) -> Iterator[tuple[str, str]]:
+    """Each input under an examples heading, with the output that follows it."""
+    in_examples, given = False, None
+    for heading, body in _sections(statement):
+        side = (heading["side"] or "").lower()
+        if not side:
+            in_examples = bool(heading["examples"])
+        if side == "output" and given:
+            answer, _, rest = body.partition("\n\n")
+            yield given, answer if _PROSE.search(rest.partition("\n\n")[0]) and not _PROSE.search(answer) else body
+        given = body if side == "input" and (in_examples or heading["marked"]) else None
+
+
+def _sections(statement: str) -> Iterator[tuple[re.Match[str], str]]:
+    heading: re.Match[str] | None = None
+    lines: list[str] = []
+    for line in [*statement.split("\n"), "Note"]:
+        if found := len(line) < 80 and _HEADING.fullmatch(line.strip("-#*=: \t")):
+            if heading:
+                yield heading, "\n".join(lines).strip("\n")
+            heading, lines = found, []
+        elif not line.startswith("```"):
+            lines.append(line.rstrip())

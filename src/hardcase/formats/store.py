@@ -1,0 +1,43 @@
+"""What a source is made of. A store is a file of rows, a package or a RUN."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from hardcase.problem import Problem
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A problem that has not been read yet."""
+
+    id: str
+    where: str
+    """For messages: `part-3.parquet, row 41`."""
+    store: "Store"
+    place: int = 0
+    """Where the store finds it again."""
+    site: str = ""
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A row or a file that could not be read as far as its id."""
+
+    message: str
+
+
+class Store(Protocol):
+    """Its methods raise `InputError`. `load` leaves the place out of the message, since its entry knows it."""
+
+    def count(self) -> int | None:
+        """None when it would take long to find out."""
+
+    def entries(self) -> Iterator[Entry | Unreadable]:
+        """Reads as little as it can."""
+
+    def load(self, entry: Entry) -> Problem:
+        """In any order, and fastest in the order of `entries`."""
+
+    def release(self) -> None:
+        """Drops the files and buffers that `load` keeps open."""

@@ -1,0 +1,43 @@
+"""Generator commands as text, one a line. They look like shell lines, but no shell ever sees them."""
+
+import re
+import shlex
+from collections.abc import Iterable
+
+from hardcase.problem import Command
+
+_WORD = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\<>|;&])+|[<>|;&]+|\S""")
+_GENERATOR = re.compile(r"\./\S+|(?:\S*/)?gen\w*(?:\.exe|\.cpp)?", re.IGNORECASE)
+
+
+def parse_commands(text: str) -> tuple[Command, ...]:
+    """The arguments of each line that calls a generator (`./gen -n 5`, `gen 5`), without repeats.
+
+    Comments and redirections are dropped. So are lines that need a shell, such as loops and variables.
+    """
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\\\n", " ").split("\n")
+    commands = (_arguments(line) for line in lines)
+    return tuple(dict.fromkeys(command for command in commands if command is not None))
+
+
+def format_commands(commands: Iterable[Command]) -> str:
+    return "".join(shlex.join(("./gen", *command)) + "\n" for command in commands)
+
+
+def _arguments(line: str) -> Command | None:
+    words = list(_WORD.finditer(line))
+    if not words or not _GENERATOR.fullmatch(words[0][0]) or "\0" in line:
+        return None
+    arguments: list[str] = []
+    for before, word in zip(words, words[1:], strict=False):  # noqa: RUF007
+        if word[0][0] in "#<>|;&":
+            if word[0][0] == ">" and before[0] in ("1", "2") and before.end() == word.start():
+                arguments.pop()  # the descriptor of `2>log`
+            break
+        if re.search("[$`]", re.sub("'[^']*'", "", word[0])):
+            return None
+        try:
+            arguments.extend(shlex.split(word[0]))
+        except ValueError:
+            return None
+    return tuple(arguments)
