@@ -48,12 +48,10 @@ class Desk:
 
     def ask(self, agent: str, round: int, sample: int, subject: str, messages: tuple[Message, ...]) -> Reply:
         """`subject` names what the question is about: the programs shown, or the reply being repaired."""
-        error = ""
+        error, statement = "", " ".join(self.problem.statement.split())
         for attempt in range(ATTEMPTS * (1 + self.retries)):
             # The id leaves out the prompt's wording, so that a better prompt orphans no reply that was paid for.
-            key = digest_of(
-                self.problem.id, self.problem.statement, agent, round, sample, subject, self.asking, attempt
-            )
+            key = digest_of(self.problem.id, statement, agent, round, sample, subject, self.asking, attempt)
             request = Request(f"{agent}-{round}-{key}", messages)
             reply = self.replies.get(request.id)
             if reply is None:

@@ -8,7 +8,7 @@ from hardcase.problem import Problem, Program
 
 MAX_PROGRAMS = 100
 MIN_AVAILABLE = 3
-NEAR = 0.7
+NEAR = 0.5
 """Programs are near-copies when they share this much of their token triples (Jaccard)."""
 
 _COMMENT = {"c": r"//.*|/\*[\s\S]*?\*/", "python": r"#.*"}
