@@ -39,6 +39,8 @@ class Judgement:
     """The compiler's."""
     overhead_seconds: float = 0.0
     """CPU spent on compiling and checking."""
+    limit_seconds: float = 0.0
+    """The time limit that was used, after the language's multiplier."""
 
     @property
     def passed(self) -> int:

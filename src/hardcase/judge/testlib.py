@@ -1,0 +1,25 @@
+"""Where `testlib.h` comes from, and which protocol it makes a checker speak."""
+
+import importlib.util
+import os
+from pathlib import Path
+
+from hardcase.errors import ToolchainError
+
+
+def header(named: Path | None = None) -> Path:
+    """The one that the user names, or else the copy in the p2d package."""
+    chosen = named or os.environ.get("HARDCASE_TESTLIB")
+    if not chosen:
+        package = importlib.util.find_spec("p2d")
+        if package is None or package.origin is None:
+            raise ToolchainError("testlib.h is missing: install the p2d package, or set HARDCASE_TESTLIB to a copy")
+        chosen = Path(package.origin).parent / "testlib" / "testlib.h"
+    if not Path(chosen).is_file():
+        raise ToolchainError(f"{chosen} is not a file: set HARDCASE_TESTLIB to the path of testlib.h")
+    return Path(chosen)
+
+
+def speaks_icpc(text: str) -> bool:
+    """Copies that are patched for DOMjudge, such as p2d's, read the output on stdin and exit with 42 or 43."""
+    return "ouf.init(stdin" in text
