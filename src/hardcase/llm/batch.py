@@ -1,0 +1,88 @@
+"""Asks through files in OpenAI's batch format, and calls no server."""
+
+import json
+import re
+import tempfile
+import threading
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Self
+
+from hardcase.errors import InputError
+from hardcase.llm.options import ModelOptions
+from hardcase.llm.protocol import Reply, Request
+from hardcase.llm.reply_files import ReplyFiles
+
+FILE_LINES = 50_000
+FILE_BYTES = 200_000_000
+
+
+class BatchModel:
+    """Answers from `replies*.jsonl`. On leaving the context, `requests*.jsonl` holds the requests that had no reply.
+
+    With a `suffix`, such as `-shard-1-of-4`, only the request files that carry it are replaced.
+    """
+
+    def __init__(
+        self, folder: Path, options: ModelOptions, *, suffix: str = "", warn: Callable[[str], None] = warnings.warn
+    ) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder} is a file: --batch wants a folder for requests and replies")
+        folder.mkdir(parents=True, exist_ok=True)
+        self.files: list[Path] = []
+        """The request files, once the context has been left."""
+        self._folder = folder
+        self._options = options
+        self._stem = f"requests{suffix}"
+        self._own_file = re.compile(rf"{re.escape(self._stem)}(-\d+)?\.jsonl" if suffix else r"requests.*\.jsonl")
+        self._replies = ReplyFiles(sorted(folder.glob("replies*.jsonl")), warn)
+        self._open: set[str] = set()
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        # It has no name, so a killed run leaves nothing behind.
+        self._spool: IO[bytes] = tempfile.TemporaryFile(dir=self._folder)
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        with self._lock, self._spool:
+            if failure is None:
+                self._replace_files()
+
+    @property
+    def open_requests(self) -> int:
+        return len(self._open)
+
+    def ask(self, request: Request) -> Reply | None:
+        if reply := self._replies.get(request.id):
+            return reply
+        body = self._options.body(request)
+        line = json.dumps({"custom_id": request.id, "method": "POST", "url": "/v1/chat/completions", "body": body})
+        with self._lock:
+            if request.id not in self._open:
+                self._spool.write(f"{line}\n".encode())
+                self._open.add(request.id)
+        return None
+
+    def _replace_files(self) -> None:
+        """No old file is touched until all the new ones are whole."""
+        with tempfile.TemporaryDirectory(dir=self._folder, prefix=".writing-") as drafts:
+            self.files = [draft.replace(self._folder / draft.name) for draft in self._split(Path(drafts))]
+        for path in list(self._folder.iterdir()):
+            if self._own_file.fullmatch(path.name) and path not in self.files:
+                path.unlink()
+
+    def _split(self, folder: Path) -> list[Path]:
+        paths: list[Path] = []
+        self._spool.seek(0)
+        line = self._spool.readline()
+        while line:
+            paths.append(folder / (f"{self._stem}-{len(paths) + 1}.jsonl" if paths else f"{self._stem}.jsonl"))
+            with paths[-1].open("wb") as file:
+                for _ in range(FILE_LINES):
+                    file.write(line)
+                    line = self._spool.readline()
+                    if not line or file.tell() + len(line) > FILE_BYTES:
+                        break
+        return paths

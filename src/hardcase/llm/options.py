@@ -1,0 +1,36 @@
+"""Which model is asked and how, for the live and the batch transport alike."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hardcase.errors import InputError
+from hardcase.llm.completion import encodable
+from hardcase.llm.protocol import Request
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    name: str
+    temperature: float | None = None
+    max_tokens: int | None = None
+    extra_body: Mapping[str, object] | None = None
+    """More fields for the body of every request. They win over the others."""
+
+    def __post_init__(self) -> None:
+        for field in ("messages", "stream"):
+            if field in (self.extra_body or {}):
+                raise InputError(f"the extra body cannot set {field!r}: leave that field out")
+
+    def body(self, request: Request) -> dict[str, object]:
+        """The chat-completions body. What is not set is left to the server."""
+        extra = self.extra_body or {}
+        body: dict[str, object] = {
+            "model": self.name,
+            "messages": [{"role": message.role, "content": encodable(message.content)} for message in request.messages],
+        }
+        if self.temperature is not None:
+            body["temperature"] = self.temperature
+        # A server that wants the newer name refuses a request that has both.
+        if self.max_tokens is not None and "max_completion_tokens" not in extra:
+            body["max_tokens"] = self.max_tokens
+        return {**body, **extra}
