@@ -162,6 +162,12 @@ def test_float_division_loses_digits(capsys):
     assert capsys.readouterr().out == "0\n"
 
 
+def test_rounding_up_goes_wrong_on_an_exact_quotient(capsys):
+    mutant = mutants(Program("import math\nprint(*(math.ceil(n / 2) for n in (3, 4)))", "python3"), 1, 0)[0]
+    exec(mutant.source, {})
+    assert capsys.readouterr().out == "2 3\n"
+
+
 def test_other_languages_have_none():
     assert every("class A { int f() { return 1 + 1; } }", "java") == []
 

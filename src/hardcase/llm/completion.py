@@ -11,14 +11,14 @@ _ERROR_LENGTH = 500
 def reply_from(request_id: str, completion: object) -> Reply:
     """Anything that is no chat completion becomes a reply with an error."""
     match completion:
-        case {"choices": [{"message": dict(message)} as choice, *_]}:
+        case {"choices": [{"message": dict(message)} as choice, *_], **rest}:
             reply = Reply(
                 request_id,
                 _without_thinking(_text(message.get("content"))),
                 cut_off=choice.get("finish_reason") == "length",
                 prompt_tokens=_tokens(completion, "prompt_tokens"),
                 completion_tokens=_tokens(completion, "completion_tokens"),
-                model=_text(completion.get("model")),
+                model=_text(rest.get("model")),
             )
             if (ending := choice.get("finish_reason")) in ("content_filter", "abort", "error"):
                 return replace(reply, text="", error=f"the server ended the reply early ({ending})")

@@ -26,6 +26,11 @@ def edits(source: bytes) -> Iterator[Edit]:
     constants = [node for node in used if node.type == "preproc_def" or _is_constant(node)]
     large = {name for node in constants if _LARGE.search(text(node)) for name in _names(node)}
     in_scope = set(solving)
+    # A program that defines its own `max` may have no `min`.
+    own = {
+        name for node in used if node.type in ("function_definition", "preproc_function_def") for name in _names(node)
+    }
+    missing = {"min", "max"} - own if own & {"min", "max"} else set()
     for node in solving:
         if node.type == "array_declarator":
             yield from _array(node, large)
@@ -42,7 +47,7 @@ def edits(source: bytes) -> Iterator[Edit]:
         elif text(node) in _INFINITIES:
             yield replaced(Kind.CONSTANT, Rank.TELLING, node, _INFINITIES[text(node)], node.parent)
         elif not _is_inert(node):
-            yield from expressions.edits(node)
+            yield from expressions.edits(node, missing)
 
 
 def _is_constant(node: Node) -> bool:
@@ -125,6 +130,8 @@ def _statement(node: Node) -> Iterator[Edit]:
         for above in ancestors(node)
     )
     resets = sign == "=" and (number(value) is not None or text(value) in ("true", "false"))
+    if callee(action).lower() in ("solve", "work", "run", "run_case", "printf", "puts"):
+        return
     if sign == "%=" and expressions.is_modulus(value):
         yield replaced(Kind.MODULO, Rank.TELLING, node, ";")
     elif resets or callee(action) in _RESETS:

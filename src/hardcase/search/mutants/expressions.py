@@ -1,7 +1,7 @@
 """The mistakes that look alike in C++ and in Python."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from tree_sitter import Node
 
@@ -18,7 +18,8 @@ _MODULUS = re.compile(r"(?i:\w*mod\w*|md)|[MPp]|\d{5,}\w*|\(.*(1e9|10 ?\*\* ?9).
 _OPERATIONS = ("binary_expression", "binary_operator", "boolean_operator", "comparison_operator")
 
 
-def edits(node: Node) -> Iterator[Edit]:
+def edits(node: Node, missing: Container[str] = ()) -> Iterator[Edit]:
+    """`missing` names the functions that the program may be unable to call."""
     if node.type in _OPERATIONS:
         children = [child for child in node.children if not child.is_extra]
         for left, operator, right in zip(children[::2], children[1::2], children[2::2], strict=False):
@@ -26,7 +27,9 @@ def edits(node: Node) -> Iterator[Edit]:
             yield from _arithmetic(node, left, text(operator), right)
             yield from _logic(node, left, operator, right)
     elif callee(node) in _EXTREME:
-        yield from _extreme(node)
+        yield from _extreme(node, missing)
+    elif callee(node) == "ceil" and len(given := arguments(node)) == 1:
+        yield replaced(Kind.OFF_BY_ONE, Rank.TELLING, given[0], f"(int)({text(given[0])}) + 1", node)
     elif (value := number(node)) is not None:
         yield from _constant(node, value)
 
@@ -74,11 +77,12 @@ def _logic(node: Node, left: Node, operator: Node, right: Node) -> Iterator[Edit
         yield replaced(Kind.LOGIC, Rank.ORDINARY, operator, _LOGIC[text(operator)], node)
 
 
-def _extreme(call: Node) -> Iterator[Edit]:
+def _extreme(call: Node, missing: Container[str]) -> Iterator[Edit]:
     name, function, given = callee(call), field(call, "function"), arguments(call)
     if function is None or not given or text(function) not in (name, f"std::{name}"):
         return
-    yield replaced(Kind.MIN_MAX, Rank.BLUNT, function, text(function).replace(name, _EXTREME[name]), call)
+    if _EXTREME[name] not in missing:
+        yield replaced(Kind.MIN_MAX, Rank.BLUNT, function, text(function).replace(name, _EXTREME[name]), call)
     if name in ("min", "max") and len(given) == 2 and not re.match(r"key\b|default\b|\*|[{\[]", text(given[1])):
         target = text(field(call.parent, "left"))
         for kept, lost in (given, given[::-1]):
