@@ -50,3 +50,8 @@ def test_what_is_no_completion_is_an_error(sent):
 )
 def test_the_words_of_an_error_are_found(error):
     assert error_text(error) == "too long"
+
+
+@pytest.mark.parametrize("count", [12, 12.0, "12"])
+def test_tokens_count_however_a_table_tool_wrote_them(count):
+    assert reply_from("a", completion("x", prompt_tokens=count)).prompt_tokens == 12

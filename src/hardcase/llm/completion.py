@@ -1,6 +1,7 @@
 """Turns the JSON that a server sends, a chat completion or an error, into a `Reply`."""
 
 import json
+import re
 from dataclasses import replace
 
 from hardcase.llm.protocol import Reply
@@ -61,6 +62,6 @@ def _without_thinking(content: str) -> str:
 
 def _tokens(completion: object, kind: str) -> int:
     match completion:
-        case {"usage": dict(usage)} if isinstance(count := usage.get(kind), int):
-            return max(count, 0)
+        case {"usage": dict(usage)} if count := re.fullmatch(r"(\d{1,12})(\.0)?", str(usage.get(kind))):
+            return int(count[1])
     return 0
