@@ -1,0 +1,159 @@
+"""How good are a problem's tests, validator and checker? It reports, and changes nothing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+
+from hardcase.checks.checker_probes import probe_checker
+from hardcase.checks.exposed import exposed_programs, tpr_without
+from hardcase.checks.lazy import lazy_findings, lazy_rates
+from hardcase.checks.rejections import Cause, causes, disputed_tests, rejection_findings
+from hardcase.checks.screening import screen
+from hardcase.checks.validation import validate
+from hardcase.checks.validator_probes import probe_validator, tidied
+from hardcase.errors import ToolchainError
+from hardcase.judge.tasks import Executor
+from hardcase.problem import Finding, Problem, Program, Verdict
+from hardcase.quality.outcomes import judge_labelled
+from hardcase.quality.rates import Outcome, Rate, Rates
+from hardcase.quality.split import in_use
+
+
+@dataclass(frozen=True)
+class Audit:
+    problem: str
+    tests: int
+    invalid_tests: int | None = None
+    """None with no validator that works."""
+    outcomes: tuple[Outcome, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    held_out: frozenset[str] | None = None
+    causes: Mapping[str, Cause] = field(default_factory=dict)
+    """Why each rejected correct program was rejected, by digest."""
+    lazy: Mapping[str, Rate] = field(default_factory=dict)
+    unfit: str = ""
+    """Why no program was judged."""
+
+    @property
+    def rates(self) -> Rates:
+        return Rates.of(self.outcomes)
+
+    @property
+    def held_out_rates(self) -> Rates | None:
+        return Rates.of(o for o in self.outcomes if o.digest in self.held_out) if self.held_out else None
+
+    @property
+    def tpr_without_exposed(self) -> Rate:
+        return tpr_without(self.outcomes, [digest for digest, cause in self.causes.items() if cause is Cause.EXPOSED])
+
+    def as_json(self) -> dict[str, object]:
+        misjudged = [o for o in self.outcomes if o.rated and o.correct != (o.verdict is Verdict.AC)]
+        held_out = self.held_out_rates
+        return {
+            "problem": self.problem,
+            "tests": self.tests,
+            "invalid_tests": self.invalid_tests,
+            **self.rates.as_json(),
+            "findings": [asdict(finding) for finding in self.findings],
+            "unfit": self.unfit or None,
+            "held_out": held_out and held_out.as_json(),
+            "tpr_without_exposed": self.tpr_without_exposed.value,
+            "lazy": {name: {"passed": rate.hits, "total": rate.total} for name, rate in self.lazy.items()},
+            "misjudged": [{**asdict(outcome), "cause": self.causes.get(outcome.digest)} for outcome in misjudged],
+        }
+
+
+def audit_problem(executor: Executor, problem: Problem) -> Audit:
+    audit = Audit(problem.id, len(problem.tests), held_out=problem.held_out)
+    reason = screen(problem)
+    if reason and reason.kind in ("statement-unfit", "statement-interactive", "statement-function-call"):
+        return replace(audit, findings=(reason,), unfit=reason.message)
+    # What stops a forge, such as a lost image, does not stop the tests from being measured.
+    findings = [replace(reason, level="note")] if reason else []
+    invalid, found = _validity(executor, problem)
+    findings += found
+    audit = replace(audit, invalid_tests=None if invalid is None else len(invalid))
+
+    # Only tests that are known to be valid are evidence against a checker or a program.
+    sure = problem.trusted_tests
+    if invalid is not None:
+        sure = tuple(t for t in problem.tests if t.name not in invalid or t.origin in ("sample", "official"))
+    correct, incorrect = in_use(problem.correct), in_use(problem.incorrect)
+    try:
+        found = probe_checker(executor, replace(problem, tests=sure or problem.tests), correct)
+    except ToolchainError as error:
+        found = [Finding("checker-compile", "error", f"The checker cannot be built here: {error}")]
+    findings += found
+    if any(finding.kind == "checker-compile" for finding in found):
+        return replace(audit, findings=tuple(findings), unfit="its checker does not compile")
+    if not problem.tests:
+        findings.append(Finding("tests-none", "error", "The problem has no tests. `hardcase forge` makes some."))
+        return replace(audit, findings=tuple(findings), unfit="no tests")
+
+    outcomes = judge_labelled(executor, problem, correct, incorrect)
+    blamed = any(f.level == "error" and f.kind in ("checker-strict", "checker-missing") for f in found)
+    valid = problem if invalid is None else replace(problem, tests=sure)
+    disputed = {} if blamed else disputed_tests(executor, valid, outcomes, correct)
+    undisputed = replace(problem, tests=tuple(test for test in sure if test.name not in disputed))
+    exposed = {} if blamed else exposed_programs(executor, undisputed, outcomes, correct)
+    why = causes(problem, outcomes, invalid, disputed, exposed, blamed)
+    why |= dict.fromkeys(exposed, Cause.EXPOSED)
+    lazy = lazy_rates(executor, problem)
+    findings += [*disputed.values(), *exposed.values(), *rejection_findings(outcomes, why), *lazy_findings(lazy)]
+    findings += _against_tags([*correct, *incorrect], outcomes) + _unjudged(outcomes)
+    return replace(audit, outcomes=tuple(outcomes), findings=tuple(findings), causes=why, lazy=lazy)
+
+
+def _validity(executor: Executor, problem: Problem) -> tuple[set[str] | None, list[Finding]]:
+    """The names of the invalid tests, and what is wrong with them or with the validator."""
+    if not problem.validators:
+        return None, []
+    try:
+        findings = probe_validator(
+            executor, problem.validators, problem.trusted_tests, problem.statement, problem.tests
+        )
+    except ToolchainError as error:
+        return None, [Finding("validator-compile", "note", f"The validator cannot be built here: {error}")]
+    if any(finding.kind == "validator-compile" for finding in findings):
+        return None, findings
+    validity = validate(executor, problem.validators, [test.input for test in problem.tests])
+    refused = [(test, result) for test, result in zip(problem.tests, validity, strict=True) if not result.valid]
+    invalid = [(test, result) for test, result in refused if not result.crashed]
+    if invalid:
+        test, result = min(invalid, key=lambda pair: pair[0].input.size)
+        untidy = [tidy for test, _ in invalid if (tidy := tidied(test.input)) != test.input]
+        mended = sum(result.valid for result in validate(executor, problem.validators, untidy))
+        aside = f", {mended} of them only for white space at the ends of lines" if mended else ""
+        message = (
+            f"The validator rejects {len(invalid)} of {len(validity)} tests{aside}. "
+            f"On test {test.name}: {result.message}\nInput: {test.input.excerpt()!r}"
+        )
+        findings.append(Finding("tests-invalid", "error", message))
+    crashed = [(test, result) for test, result in refused if result.crashed and test not in problem.trusted_tests]
+    if crashed:
+        test, result = crashed[0]
+        message = f"The validator crashes or hangs on {len(crashed)} tests. On test {test.name}: {result.message}"
+        findings.append(Finding("validator-crash", "error", message))
+    return {test.name for test, _ in invalid}, findings
+
+
+def _against_tags(programs: Sequence[Program], outcomes: Sequence[Outcome]) -> list[Finding]:
+    findings = []
+    for program, outcome in zip(programs, outcomes, strict=True):
+        if program.tagged and outcome.rated and outcome.verdict not in program.tagged:
+            where = f" on test {outcome.test}" if outcome.test else ""
+            message = f"{program.name} is tagged {' or '.join(program.tagged)}, but gets {outcome.verdict}{where}."
+            # Another way to fail is a matter of the tests' order or of the machine. Passing, or not, is not.
+            flipped = outcome.verdict is Verdict.AC or program.tagged == (Verdict.AC,)
+            findings.append(Finding("program-mistagged", "error" if flipped else "note", message))
+    return findings
+
+
+def _unjudged(outcomes: Sequence[Outcome]) -> list[Finding]:
+    failed = [outcome for outcome in outcomes if outcome.verdict is Verdict.JE]
+    if not failed:
+        return []
+    message = (
+        f"The checker or the judge failed on {len(failed)} programs, which are in no rate. "
+        f"{failed[0].name}, test {failed[0].test}: {failed[0].message}"
+    )
+    return [Finding("checker-crash", "error", message)]

@@ -1,0 +1,93 @@
+"""Why a suite rejects programs that are labelled correct."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from enum import StrEnum
+
+from hardcase.checks.votes import independent, support
+from hardcase.judge.tasks import Executor
+from hardcase.problem import Finding, Problem, Program, Verdict
+from hardcase.quality.rates import Outcome
+
+_TESTS_PUT_TO_VOTE = 3
+
+
+class Cause(StrEnum):
+    INVALID_TEST = "invalid test"
+    DISPUTED_TEST = "disputed test"
+    CHECKER = "checker too strict or missing"
+    EXPOSED = "accepted, but wrong"
+    BROKEN = "fails a sample"
+    RESOURCES = "time or memory"
+    UNVALIDATED = "test not validated"
+    UNKNOWN = "unexplained"
+
+
+def rejected(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    return [o for o in outcomes if o.correct and o.rated and o.verdict is not Verdict.AC]
+
+
+def disputed_tests(
+    executor: Executor, problem: Problem, outcomes: Sequence[Outcome], correct: Sequence[Program]
+) -> dict[str, Finding]:
+    """By name: those of `problem.tests` on whose answer no majority of the correct programs agrees."""
+    tests = {test.name: test for test in problem.tests}
+    stops = Counter(o.test for o in rejected(outcomes) if o.test in tests and o.verdict in (Verdict.WA, Verdict.RE))
+    running = {outcome.digest for outcome in outcomes if outcome.rated}
+    voters = independent([program for program in correct if program.digest in running]) if stops else []
+    disputed = {}
+    for name, _ in stops.most_common(_TESTS_PUT_TO_VOTE):
+        test = tests[name]
+        vote = support(executor, problem, voters, test)
+        if vote.total - vote.hits >= 2 and 2 * vote.hits <= vote.total:
+            suspect = "the validator misses a constraint" if problem.validators else "the input is invalid"
+            message = (
+                f"Only {vote.hits} of {vote.total} independent correct programs pass test {name}. The answer is wrong, "
+                f"or {suspect}.\nInput: {test.input.excerpt()!r}\nAnswer: {test.answer.excerpt()!r}"
+            )
+            disputed[name] = Finding("tests-disputed", "error", message)
+    return disputed
+
+
+def causes(
+    problem: Problem,
+    outcomes: Sequence[Outcome],
+    invalid: Collection[str] | None,
+    disputed: Collection[str],
+    exposed: Collection[str],
+    checker_blamed: bool,
+) -> dict[str, Cause]:
+    """By digest, going by the first test that each failed. `invalid` is None when there is no validator."""
+    origins = {test.name: test.origin for test in problem.tests}
+
+    def cause(outcome: Outcome) -> Cause:
+        origin = origins.get(outcome.test)
+        table: Mapping[Cause, bool] = {
+            Cause.INVALID_TEST: outcome.test in (invalid or ()) and origin not in ("sample", "official"),
+            Cause.CHECKER: checker_blamed and outcome.verdict is Verdict.WA,
+            Cause.DISPUTED_TEST: outcome.test in disputed,
+            Cause.EXPOSED: outcome.digest in exposed,
+            Cause.BROKEN: origin == "sample",
+            Cause.UNVALIDATED: invalid is None and origin != "official",
+            Cause.RESOURCES: outcome.verdict in (Verdict.TLE, Verdict.MLE),
+        }
+        return next((cause for cause, holds in table.items() if holds), Cause.UNKNOWN)
+
+    return {outcome.digest: cause(outcome) for outcome in rejected(outcomes)}
+
+
+def rejection_findings(outcomes: Sequence[Outcome], why: Mapping[str, Cause]) -> list[Finding]:
+    """A note for each cause that has no finding of its own."""
+    kinds = {
+        Cause.BROKEN: ("program-broken", "fail a sample, so they are not what the contest ran"),
+        Cause.RESOURCES: ("program-slow", "pass the time or memory limit on this machine"),
+        Cause.UNVALIDATED: ("tests-suspect", "fail tests that may be invalid: there is no validator to ask"),
+        Cause.UNKNOWN: ("program-rejected", "fail valid tests, and too few independent programs can vote on those"),
+    }
+    findings = []
+    for cause, (kind, what) in kinds.items():
+        if found := [outcome for outcome in rejected(outcomes) if why[outcome.digest] is cause]:
+            first = found[0]
+            example = f"{first.name} gets {first.verdict} on test {first.test}. {first.message}".strip()
+            findings.append(Finding(kind, "note", f"{len(found)} of the correct programs {what}. {example}"))
+    return findings

@@ -1,0 +1,69 @@
+"""Reasons to drop a problem before any token is spent on it."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from hardcase.errors import ToolchainError
+from hardcase.judge.tasks import Executor, Judging
+from hardcase.problem import Finding, Problem, Program, Verdict
+
+_IMAGE = re.compile(r"<image>|<img\b[^>]*>|!?\[image\](\([^)]*\))?|!\[[^\]]*\]\([^)]*\)", re.IGNORECASE)
+_EXAMPLES = re.compile(r"^\W*(examples?|notes?|sample input\b.*|samples?)\W*$", re.IGNORECASE | re.MULTILINE)
+_EXPLAINED = re.compile(r"\W*(denotes?|means|stands for|represents|is the|is an?)\b")
+_ILLUSTRATION = re.compile(r"figure|picture|illustrat|example|shown|below|looks?\b|diagram|image", re.IGNORECASE)
+_INTERACTIVE = re.compile(
+    r"\bthis (is an interactive (problem|task)|(problem|task) is interactive)\b|^\W*interaction( protocol)?\W*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FUNCTION_CALL = re.compile(r"^\s*class Solution\b", re.MULTILINE)
+_FEWEST_WORDS = 12
+"""Beside an image, fewer words than this cannot be the whole task."""
+
+
+def screen(problem: Problem) -> Finding | None:
+    """Why the problem cannot be forged, as far as that shows without running anything."""
+    statement = problem.statement
+    if problem.unfit:
+        return Finding("statement-unfit", "error", problem.unfit)
+    # A setter's package says what kind it is, and its statement may be a PDF.
+    if not problem.package:
+        if not statement.strip():
+            return Finding("statement-missing", "error", "no statement")
+        if _INTERACTIVE.search(statement):
+            return Finding("statement-interactive", "error", "interactive problem")
+        if _FUNCTION_CALL.search(statement) and not problem.tests:
+            return Finding("statement-function-call", "error", "function-call problem")
+        if passage := _needed_image(statement):
+            return Finding("statement-image", "error", f"the statement needs an image: {passage!r}")
+    if not problem.correct:
+        return Finding("program-none", "error", "no correct program to give the answers")
+    return None
+
+
+def _needed_image(statement: str) -> str:
+    """The passage where an image stands for words. One between sentences, or among the examples, only illustrates."""
+    task = _EXAMPLES.split(statement, maxsplit=1)[0]
+    images = list(_IMAGE.finditer(task))
+    if images and len(_IMAGE.sub(" ", task).split()) < _FEWEST_WORDS:
+        return task.strip()[:120]
+    if any(_EXPLAINED.match(task, image.end()) for image in images):
+        return ""  # a sign such as XOR, which the text then names
+    for image in images:
+        before = re.split(r"\n|[.!?:]\s", task[max(image.start() - 200, 0) : image.start()])[-1]
+        if re.search(r"\w", _IMAGE.sub("", before)) and not _ILLUSTRATION.search(_IMAGE.sub("", before)):
+            return before[-60:] + task[image.start() : image.end() + 40].split("\n")[0]
+    return ""
+
+
+def usable_programs(executor: Executor, problem: Problem, programs: Sequence[Program], want: int) -> list[Program]:
+    """The first `want` programs that have a toolchain, compile, and pass the samples under the problem's checker."""
+    usable: list[Program] = []
+    while programs and (missing := want - len(usable)) > 0:
+        batch, programs = programs[:missing], programs[missing:]
+        futures = [executor.submit(Judging(p, problem.samples, problem.limits, problem.checker)) for p in batch]
+        for program, future in zip(batch, futures, strict=True):
+            with suppress(ToolchainError):
+                if future.result().verdict is Verdict.AC:
+                    usable.append(program)
+    return usable
