@@ -2,9 +2,14 @@
 
 import importlib.util
 import os
+import re
+from functools import cache
 from pathlib import Path
 
 from hardcase.errors import ToolchainError
+from hardcase.problem import Program
+
+INCLUDE = re.compile(r'^\ufeff?[ \t]*#[ \t]*include[ \t]*[<"]testlib\.h[>"]', re.MULTILINE)
 
 
 def header(named: Path | None = None) -> Path:
@@ -18,6 +23,24 @@ def header(named: Path | None = None) -> Path:
     if not Path(chosen).is_file():
         raise ToolchainError(f"{chosen} is not a file: set HARDCASE_TESTLIB to the path of testlib.h")
     return Path(chosen)
+
+
+def text_for(program: Program, named: Path | None) -> str | None:
+    """The header that the program is compiled with, or None if it includes none."""
+    texts = (program.source, *(text for _, text in program.files))
+    if program.language != "cpp" or not any(map(INCLUDE.search, texts)):
+        return None
+    return dict(program.files).get("testlib.h") or _read(named)
+
+
+@cache
+def _read(named: Path | None) -> str:
+    return header(named).read_text(encoding="utf-8", errors="replace")
+
+
+def mended(text: str) -> str:
+    """Old copies mark functions that read memory as `const`, which lets the optimiser merge calls that differ."""
+    return text.removeprefix("\ufeff").replace("__attribute__((const))", "")
 
 
 def speaks_icpc(text: str) -> bool:

@@ -1,0 +1,27 @@
+"""C, as GCC compiled it before old habits became errors."""
+
+from hardcase.judge.languages import gcc
+from hardcase.judge.languages.language import Built, Language, Workshop, files_of
+from hardcase.problem import Program
+from hardcase.sandbox.box import STAGE
+
+_HABITS = ("implicit-function-declaration", "implicit-int", "int-conversion", "incompatible-pointer-types")
+_FLAGS = (*gcc.FLAGS, "-std=gnu11", "-O2", "-w", "-fgnu89-inline", *(f"-Wno-{habit}" for habit in _HABITS))
+
+
+def _build(program: Program, workshop: Workshop) -> Built:
+    files = files_of(program, "program.c", gcc.from_windows)
+    workshop.tool_box().stage(files)
+    return gcc.link(workshop, _FLAGS, [f"{STAGE}/{name}" for name in files if name.endswith(".c")])
+
+
+C = Language(
+    name="c",
+    commands=("gcc", "cc"),
+    install="apt install gcc",
+    self_test='#include <stdio.h>\nint main() { int a, b; scanf("%d %d", &a, &b); printf("%d\\n", a + b); }',
+    probe=gcc.probe,
+    build=_build,
+    start=gcc.start,
+    cached=True,
+)

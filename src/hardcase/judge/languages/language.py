@@ -1,0 +1,154 @@
+"""What a language declares, and what it is given to build and start programs with."""
+
+import marshal
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from hardcase.errors import JudgeError
+from hardcase.judge.cache import Cache
+from hardcase.judge.options import JudgeOptions
+from hardcase.problem import MEGABYTE, Limits, Program
+from hardcase.sandbox.box import STAGE, Bounds, Box, Ending, Kind, Outcome
+from hardcase.sandbox.host import Host
+from hardcase.sandbox.memory import sealed
+
+COMPILE_BOUNDS = Bounds(seconds=30.0, memory_bytes=2048 * MEGABYTE, output_bytes=64 * MEGABYTE)
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    command: Path
+    version: str
+    paths: tuple[Path, ...]
+    """What it must read, beside the system's folders."""
+    packages: tuple[Path, ...] = ()
+    """Where an interpreter finds its libraries."""
+
+
+@dataclass(frozen=True)
+class Built:
+    image: bytes = b""
+    """An executable, or code for a warm interpreter."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """What a run finds under `STAGE`."""
+    entry: str = ""
+    """What `Language.start` must know, such as the main class."""
+
+    def pack(self) -> bytes:
+        return marshal.dumps((self.image, dict(self.files), self.entry))
+
+
+class CompileError(Exception):
+    """Holds the compiler's message."""
+
+    def pack(self) -> bytes:
+        return marshal.dumps(str(self))
+
+
+class CompileLimitError(CompileError):
+    """The compiler was stopped. It may fare better another time, so this is never cached."""
+
+
+def unpack(data: bytes) -> Built:
+    """Raises the `CompileError`, if that is what was packed."""
+    value = marshal.loads(data)
+    if isinstance(value, str):
+        raise CompileError(value)
+    return Built(*value)
+
+
+class Workshop:
+    """One toolchain and its boxes, in one worker."""
+
+    def __init__(self, toolchain: Toolchain, host: Host, cache: Cache, options: JudgeOptions) -> None:
+        self.toolchain, self.host, self.cache, self.options = toolchain, host, cache, options
+        self.seconds = 0.0
+        """CPU spent on compiling."""
+        self._boxes: dict[str, Box] = {}
+
+    def box(self, name: str, make: Callable[[], Box]) -> Box:
+        if name not in self._boxes:
+            self._boxes[name] = make()
+        return self._boxes[name]
+
+    def program_box(self, environment: Mapping[str, str]) -> Box:
+        return self.box("programs", lambda: self.host.box(Kind.PROGRAM, self.toolchain.paths, environment))
+
+    def tool_box(self) -> Box:
+        paths = (*self.toolchain.paths, self.cache.tools)
+        environment = {"PATH": f"{self.toolchain.command.parent}:/usr/bin:/bin"}
+        return self.box("tools", lambda: self.host.box(Kind.TOOL, paths, environment))
+
+    def compile(
+        self,
+        box: Box,
+        command: Sequence[str],
+        *,
+        stdin: bytes = b"",
+        bounds: Bounds = COMPILE_BOUNDS,
+        image: int | None = None,
+    ) -> None:
+        """Raises `CompileError` unless the command succeeds."""
+        with open(sealed(stdin), "rb", buffering=0) as file:
+            outcome = box.run(command, file.fileno(), bounds, image)
+        self.seconds += outcome.seconds
+        if outcome.ending or outcome.status:
+            raise _failure(box, outcome, bounds)
+
+    def close(self) -> None:
+        while self._boxes:
+            self._boxes.popitem()[1].close()
+
+
+def _failure(box: Box, outcome: Outcome, bounds: Bounds) -> Exception:
+    message = box.stderr().replace(f"{STAGE}/", "").strip()
+    if shutil.disk_usage(box.scratch).free < 16 * MEGABYTE:
+        return JudgeError(f"a compiler failed because the disk that holds {box.scratch} is full")
+    if outcome.ending:
+        limit = {Ending.MEMORY: f"{bounds.memory_bytes // MEGABYTE} MB", Ending.OUTPUT: "output"}
+        return CompileLimitError(
+            f"the compiler passed its limit of {limit.get(outcome.ending, f'{bounds.seconds:g} s')}"
+        )
+    if outcome.status != 1 or "terminated" in message.partition("\n")[0] or "out of memory" in message:
+        return CompileLimitError(message or f"the compiler ended with status {outcome.status}")
+    return CompileError(message)
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    commands: tuple[str, ...]
+    """Where to look for the toolchain: names on PATH, or paths."""
+    install: str
+    """How to get one."""
+    self_test: str
+    """A program that prints the sum of two numbers."""
+    probe: Callable[[Path], Toolchain | None]
+    """None if the command is not a working toolchain."""
+    build: Callable[[Program, Workshop], Built]
+    start: Callable[[Built, Workshop, Limits], tuple[Box, list[str]]]
+    """The box, and the command before a call's own arguments."""
+    cached: bool = False
+    """Whether a build is slow enough to be kept on disk."""
+    extra_memory_bytes: int = 0
+    """What its runtime takes, over the problem's limit."""
+
+
+def encoded(text: str) -> bytes:
+    return text.removeprefix("\ufeff").encode(errors="replace")
+
+
+def files_of(program: Program, main_name: str, adapt: Callable[[str], str] = str) -> dict[str, bytes]:
+    """The program's files, under names that stay inside their folder."""
+    files = {}
+    for name, text in (*program.files, (main_name, program.source)):
+        path = PurePosixPath(name)
+        if path.is_absolute() or not path.name or ".." in path.parts or "\0" in name or len(encoded(name)) > 255:
+            raise CompileError(f"{name!r} cannot be the name of one of a program's files")
+        files[encoded(str(path)).decode()] = encoded(adapt(text))
+    for name in files:
+        if any(str(parent) in files for parent in PurePosixPath(name).parents):
+            raise CompileError(f"{name!r} lies in a folder that is also one of the program's files")
+    return files

@@ -1,0 +1,139 @@
+"""Python 3, forked from a warm interpreter; PyPy and Python 2, started anew for each run."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from hardcase.judge.languages.language import COMPILE_BOUNDS, Built, Language, Toolchain, Workshop, files_of
+from hardcase.problem import MEGABYTE, Limits, Program
+from hardcase.sandbox.box import STAGE, Box
+from hardcase.sandbox.memory import sealed
+
+_MAIN = "program.py"
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONINTMAXSTRDIGITS": "0",
+    "PYTHONWARNINGS": "ignore",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+}
+_COMMON = ("array", "bisect", "copy", "decimal", "functools", "heapq", "itertools", "re", "string", "typing")
+"""Loaded ahead. Each makes every fork a little slower, so rarer ones are left to the run."""
+
+_DESCRIBE = """
+import json, os, sys
+print(json.dumps([
+    os.path.realpath(sys.executable), getattr(sys, "base_prefix", sys.prefix), " ".join(sys.version.split()),
+    [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))],
+]))"""
+_CHECK = "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')"
+
+
+def _probe(command: Path, major: int = 3) -> Toolchain | None:
+    # From the root folder, so that a json.py of the user's is not imported.
+    done = subprocess.run([command, "-E", "-c", _DESCRIBE], capture_output=True, stdin=subprocess.DEVNULL, cwd="/")
+    try:
+        executable, prefix, version, packages = json.loads(done.stdout)
+    except ValueError:
+        return None
+    if not version.startswith(f"{major}."):
+        return None
+    folders = [Path(prefix, name) for name in ("lib", "lib64", "lib-python", "lib_pypy")]
+    libraries = tuple(map(Path, packages))
+    return Toolchain(Path(executable), version, (Path(executable).parent, *folders, *libraries), libraries)
+
+
+@cache
+def _no_image() -> int:
+    return sealed(b"")
+
+
+def _warm_box(workshop: Workshop, entry: str) -> Box:
+    toolchain = workshop.toolchain
+    modules = (*_COMMON, "numpy", "numpy.random") if entry == "numpy" else _COMMON
+    return workshop.box(
+        f"warm {entry}",
+        lambda: workshop.host.warm_box(
+            toolchain.command, toolchain.paths, _ENVIRONMENT, modules=modules, packages=toolchain.packages
+        ),
+    )
+
+
+def _build_warm(program: Program, workshop: Workshop) -> Built:
+    files = files_of(program, _MAIN)
+    wants_numpy = any(re.search(rb"\b(import|from)\b[\w ,.]{0,200}\bnumpy\b", text) for text in files.values())
+    has_numpy = wants_numpy and any((folder / "numpy").is_dir() for folder in workshop.toolchain.packages)
+    entry = "numpy" if has_numpy else ""
+    box = _warm_box(workshop, entry)
+    workshop.compile(box, ["--compile", f"{STAGE}/{_MAIN}"], stdin=files[_MAIN], image=_no_image())
+    return Built(box.stdout(), files, entry)
+
+
+def _start_warm(built: Built, workshop: Workshop, limits: Limits) -> tuple[Box, list[str]]:
+    return _warm_box(workshop, built.entry), [f"{STAGE}/{_MAIN}"]
+
+
+def _cold_box(workshop: Workshop) -> Box:
+    packages = os.pathsep.join(map(str, workshop.toolchain.packages))
+    # PyPy sizes its nursery by the processor's cache, which can be more than the memory limit.
+    tuning = {"PYPY_GC_NURSERY": "4MB", "PYTHONIOENCODING": "utf-8", "PYTHONPATH": packages}
+    return workshop.program_box(_ENVIRONMENT | tuning)
+
+
+def _build_cold(program: Program, workshop: Workshop) -> Built:
+    files = files_of(program, _MAIN)
+    if not files[_MAIN].isascii():
+        # The source is UTF-8 now, whatever it declares. Python 2 learns that from a byte order mark.
+        files[_MAIN] = b"\xef\xbb\xbf" + re.sub(rb"(?m)^([ \t]*#.*?)coding[:=]", rb"\1", files[_MAIN], count=1)
+    box = _cold_box(workshop)
+    box.stage(files)
+    command = [str(workshop.toolchain.command), "-BS", "-c", _CHECK, f"{STAGE}/{_MAIN}"]
+    workshop.compile(box, command, bounds=COMPILE_BOUNDS)
+    return Built(files=files)
+
+
+def _start_cold(built: Built, workshop: Workshop, limits: Limits) -> tuple[Box, list[str]]:
+    return _cold_box(workshop), [str(workshop.toolchain.command), "-Bs", f"{STAGE}/{_MAIN}"]
+
+
+def reads_as_python3(source: str) -> bool:
+    """Data sets label many Python 3 programs as Python 2, where `input()` is no string and `print` no function."""
+    if re.search(r"\b(raw_input|xrange|__future__)\b|\bprint[ \t]*[\w'\"\[-](?<!print\w)", source):
+        return False
+    return bool(re.search(r"\binput\(\)\s*\.\s*(r?strip|split)\b", source)) and not re.search(r"\binput\s*=", source)
+
+
+PYTHON3 = Language(
+    name="python3",
+    commands=(sys.executable,),
+    install="it is the interpreter that runs hardcase",
+    self_test="print(sum(map(int, input().split())))",
+    probe=_probe,
+    build=_build_warm,
+    start=_start_warm,
+)
+PYPY = Language(
+    name="pypy",
+    commands=("pypy3", "pypy"),
+    install="apt install pypy3",
+    self_test=PYTHON3.self_test,
+    probe=_probe,
+    build=_build_cold,
+    start=_start_cold,
+    extra_memory_bytes=64 * MEGABYTE,
+)
+_PYTHON2_HOME = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "hardcase", "python2")
+PYTHON2 = Language(
+    name="python2",
+    commands=(os.path.expanduser(_PYTHON2_HOME / "bin" / "python2"), "python2.7", "python2"),
+    install=f"micromamba create -p {_PYTHON2_HOME} -c conda-forge python=2.7",
+    self_test="print sum(map(int, raw_input().split()))",
+    probe=lambda command: _probe(command, major=2),
+    build=_build_cold,
+    start=_start_cold,
+)

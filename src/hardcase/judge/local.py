@@ -1,0 +1,158 @@
+"""The executor for this machine: a queue, and a thread for each worker process that only passes messages."""
+
+import os
+import threading
+import weakref
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import Any, Self
+
+from hardcase.errors import InputError, JudgeError
+from hardcase.judge.cores import usable_cores
+from hardcase.judge.options import JudgeOptions
+from hardcase.judge.process import WorkerLostError, WorkerProcess
+from hardcase.judge.tasks import R, Task
+from hardcase.judge.wire import dump_task
+
+_ATTEMPTS = 3
+_DEFAULT_OPTIONS = JudgeOptions()
+
+
+class LocalExecutor:
+    """Safe from any thread. After a fork, the child's copy starts workers of its own.
+
+    Workers start when there is work for them. With `cores`, each is pinned to one of those.
+    """
+
+    def __init__(
+        self, jobs: int | None = None, options: JudgeOptions = _DEFAULT_OPTIONS, cores: Sequence[int] | None = None
+    ) -> None:
+        if jobs is not None and jobs < 1:
+            raise InputError(f"jobs is {jobs}: it must be at least 1")
+        self._cores = tuple(cores or ())
+        self._jobs = jobs or len(self._cores) or usable_cores()
+        self.options = options
+        self._closed = False
+        self._workers: dict[int, WorkerProcess] = {}
+        self._reset()
+        _EXECUTORS.add(self)
+
+    def _reset(self) -> None:
+        while self._workers:
+            self._workers.popitem()[1].disown()
+        self._changed = threading.Condition()
+        self._queue: deque[tuple[Task[Any], Future[Any]]] = deque()
+        self._threads: list[threading.Thread] = []
+        self._running = 0
+
+    @property
+    def jobs(self) -> int:
+        return self._jobs
+
+    def worker_pids(self) -> list[int]:
+        """Of the workers that have been started and are not known to be dead."""
+        with self._changed:
+            return [worker.pid for worker in self._workers.values()]
+
+    def submit(self, task: Task[R]) -> Future[R]:
+        future: Future[R] = Future()
+        with self._changed:
+            if self._closed:
+                raise JudgeError("the judge is closed")
+            self._queue.append((task, future))
+            if len(self._threads) < min(self._jobs, self._running + len(self._queue)):
+                thread = threading.Thread(target=self._serve, args=[len(self._threads)], name="hardcase", daemon=True)
+                thread.start()
+                self._threads.append(thread)
+            self._changed.notify()
+        return future
+
+    def close(self) -> None:
+        """Cancels the tasks that wait, fails those that run, and returns when no process or file is left."""
+        with self._changed:
+            self._closed = True
+            waiting, self._queue = self._queue, deque()
+            for worker in self._workers.values():
+                worker.interrupt()
+            self._changed.notify_all()
+        for _, future in waiting:
+            future.cancel()
+            future.set_running_or_notify_cancel()
+        for thread in self._threads:
+            if thread is not threading.current_thread():
+                thread.join()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _serve(self, slot: int) -> None:
+        try:
+            while self._serve_one(slot):
+                pass
+        finally:
+            self._retire(slot)
+
+    def _serve_one(self, slot: int) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: self._queue or self._closed)
+            if self._closed:
+                return False
+            task, future = self._queue.popleft()
+            if not future.set_running_or_notify_cancel():
+                return True
+            self._running += 1
+        result, failure = None, None
+        try:
+            result = self._perform(slot, task)
+        except OSError as error:
+            failure = JudgeError(f"a worker cannot be started: {error}")
+        except Exception as error:
+            failure = error
+        # Before the caller hears, or its next task would start a worker that is not needed.
+        with self._changed:
+            self._running -= 1
+        if failure is None:
+            future.set_result(result)
+        else:
+            future.set_exception(failure)
+        return True
+
+    def _perform(self, slot: int, task: Task[Any]) -> Any:
+        message, withheld = dump_task(task)
+        for _ in range(_ATTEMPTS):
+            try:
+                return self._worker(slot).ask(message, withheld)
+            except WorkerLostError as error:
+                reason = str(error)
+                self._retire(slot)
+        raise JudgeError(f"{reason} ({_ATTEMPTS} times on one task)")
+
+    def _worker(self, slot: int) -> WorkerProcess:
+        with self._changed:
+            if self._closed:
+                raise JudgeError("the judge was closed before the task was done")
+            if slot not in self._workers:
+                core = self._cores[slot % len(self._cores)] if self._cores else None
+                self._workers[slot] = WorkerProcess(self.options, core)
+            return self._workers[slot]
+
+    def _retire(self, slot: int) -> None:
+        with self._changed:
+            worker = self._workers.pop(slot, None)
+        if worker:
+            worker.close()
+
+
+_EXECUTORS: weakref.WeakSet[LocalExecutor] = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    for executor in _EXECUTORS:
+        executor._reset()
+
+
+os.register_at_fork(after_in_child=_after_fork)

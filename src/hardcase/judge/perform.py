@@ -1,0 +1,130 @@
+"""What a worker does for each kind of task."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from hardcase.blob import Blob
+from hardcase.judge.checkers import RunningChecker
+from hardcase.judge.compare import comparer
+from hardcase.judge.languages.language import CompileError
+from hardcase.judge.runner import Ready, Runner
+from hardcase.judge.shelf import Shelf
+from hardcase.judge.tasks import (
+    Call,
+    Checking,
+    Judgement,
+    Judging,
+    Ruling,
+    Rulings,
+    Run,
+    Running,
+    Runs,
+    Task,
+    TestResult,
+)
+from hardcase.problem import Comparison, Verdict
+from hardcase.sandbox.box import MAX_ARGUMENT_BYTES, MAX_ARGUMENTS
+
+
+def perform(task: Task[Any], runner: Runner, shelf: Shelf) -> object:
+    if isinstance(task, Judging):
+        return _judge(task, runner, shelf)
+    if isinstance(task, Running):
+        return _run(task, runner, shelf)
+    if isinstance(task, Checking):
+        return _check(task, runner, shelf)
+    raise TypeError(f"{type(task).__name__} is not a task that a worker knows")
+
+
+def _judge(task: Judging, runner: Runner, shelf: Shelf) -> Judgement:
+    before, total = runner.compile_seconds, len(task.tests)
+    try:
+        program = runner.ready(task.program, task.limits)
+    except CompileError as error:
+        return Judgement(Verdict.CE, total, (), str(error), runner.compile_seconds - before)
+    try:
+        custom = None if isinstance(task.checker, Comparison) else RunningChecker(task.checker, runner)
+    except CompileError as error:
+        return Judgement(
+            Verdict.JE, total, (), f"the checker does not compile: {error}", runner.compile_seconds - before
+        )
+
+    results, failures = [], []
+    for result in _results(task, program, custom, shelf):
+        results.append(result)
+        if result.verdict is not Verdict.AC:
+            failures.append(result.verdict)
+            if _reached(len(failures), task.max_failures) or _reached(failures.count(Verdict.TLE), task.max_timeouts):
+                break
+    verdict = min(failures, key=lambda failure: failure is Verdict.JE, default=Verdict.AC)
+    overhead = runner.compile_seconds - before + (custom.seconds if custom else 0.0)
+    return Judgement(verdict, total, tuple(results), "", overhead, program.bounds.seconds)
+
+
+def _reached(count: int, most: int | None) -> bool:
+    return most is not None and count >= max(most, 1)
+
+
+def _results(task: Judging, program: Ready, custom: RunningChecker | None, shelf: Shelf) -> Iterator[TestResult]:
+    box = program.box
+    compare = comparer(task.checker if isinstance(task.checker, Comparison) else Comparison())
+    for test in task.tests:
+        given = shelf.file(test.input)
+        outcome = program.run(given)
+        output = Blob(box.stdout()) if task.keep_outputs else None
+        if outcome.ending or outcome.status:
+            verdict, message = program.failure(outcome)
+        elif custom:
+            ruling = custom.rule_on_program(given, box.stdout(), shelf.data(test.answer))
+            verdict, message = ruling.verdict, ruling.message
+        elif box.printed(answer := shelf.data(test.answer)):
+            verdict, message = Verdict.AC, ""
+        else:
+            message = compare(box.stdout(), answer) or ""
+            verdict = Verdict.WA if message else Verdict.AC
+        yield TestResult(test.name, verdict, outcome.seconds, outcome.memory_bytes, message, output)
+
+
+def _run(task: Running, runner: Runner, shelf: Shelf) -> Runs:
+    before = runner.compile_seconds
+    try:
+        program = runner.ready(task.program, task.limits)
+    except CompileError as error:
+        return Runs((), str(error), runner.compile_seconds - before)
+    runs, timeouts = [], 0
+    for call in task.calls:
+        runs.append(_call(program, call, task.collect, shelf))
+        timeouts += runs[-1].verdict is Verdict.TLE
+        if _reached(timeouts, task.max_timeouts):
+            break
+    return Runs(tuple(runs), None, runner.compile_seconds - before)
+
+
+def _call(program: Ready, call: Call, collect: str | None, shelf: Shelf) -> Run:
+    line = " ".join(call.args).encode(errors="replace")
+    if b"\0" in line or len(line) > MAX_ARGUMENT_BYTES or len(call.args) > MAX_ARGUMENTS:
+        return Run(Verdict.RE, 126, Blob(), "the arguments are too long, or hold a zero byte")
+    outcome, box = program.run(shelf.file(call.stdin), call.args), program.box
+    verdict = program.failure(outcome)[0] if outcome.ending or outcome.status else Verdict.AC
+    collected = None
+    if collect and not outcome.ending and (box.scratch / collect).is_file():
+        collected = Blob((box.scratch / collect).read_bytes())
+    stdout = Blob() if verdict is Verdict.OLE else Blob(box.stdout())
+    return Run(verdict, outcome.status, stdout, box.stderr(), outcome.seconds, outcome.memory_bytes, collected)
+
+
+def _check(task: Checking, runner: Runner, shelf: Shelf) -> Rulings:
+    if isinstance(task.checker, Comparison):
+        compare = comparer(task.checker)
+        differences = (compare(shelf.data(case.output), shelf.data(case.answer)) for case in task.cases)
+        return Rulings(tuple(Ruling(Verdict.WA, how) if how else Ruling(Verdict.AC) for how in differences))
+    before = runner.compile_seconds
+    try:
+        checker = RunningChecker(task.checker, runner)
+    except CompileError as error:
+        return Rulings((), str(error), runner.compile_seconds - before)
+    rulings = []
+    for case in task.cases:
+        output, answer = shelf.data(case.output), shelf.data(case.answer)
+        rulings.append(checker.rule(shelf.file(case.input), output, answer))
+    return Rulings(tuple(rulings), None, runner.compile_seconds - before + checker.seconds)

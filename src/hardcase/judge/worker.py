@@ -1,0 +1,74 @@
+"""A worker process: it takes tasks from its executor one at a time, and holds the boxes in which they run."""
+
+import ctypes
+import os
+import pickle
+import shutil
+import signal
+import socket
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+from hardcase.errors import HardcaseError, JudgeError
+from hardcase.judge.options import JudgeOptions
+from hardcase.judge.perform import perform
+from hardcase.judge.runner import Runner
+from hardcase.judge.shelf import Shelf
+from hardcase.judge.wire import Channel
+from hardcase.sandbox.box import BoxLostError
+from hardcase.sandbox.host import prepare_process
+
+
+def main() -> None:
+    descriptor, parent, folder = int(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3])
+    signal.signal(signal.SIGTERM, _leave)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    # The socket's end would not do as a sign: we are not reading it during a run.
+    set_parent_death_signal = 1
+    ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGTERM, 0, 0, 0)
+    os.set_inheritable(descriptor, False)
+    channel = Channel(socket.socket(fileno=descriptor))
+    try:
+        if os.getppid() == parent:
+            prepare_process()
+            with suppress(EOFError, ConnectionError):
+                _serve(channel, pickle.loads(channel.receive()), folder)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
+
+
+def _leave(number: int, frame: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise SystemExit
+
+
+def _serve(channel: Channel, options: JudgeOptions, folder: Path) -> None:
+    def fetch(digest: str) -> bytes:
+        channel.send(pickle.dumps(("fetch", digest)))
+        return channel.receive()
+
+    shelf = Shelf(fetch)
+    runner = None
+    try:
+        while True:
+            message = channel.receive()
+            try:
+                runner = runner or Runner(folder, options)
+                reply = "result", perform(pickle.loads(message), runner, shelf)
+            except BoxLostError as error:
+                reply = "lost", str(error)
+            except HardcaseError as error:
+                reply = "error", error
+            except OSError as error:
+                reply = "error", JudgeError(f"the judge cannot work: {error}")
+            except Exception:
+                reply = "error", JudgeError(f"a fault in the judge: {traceback.format_exc()}")
+            channel.send(pickle.dumps(reply, pickle.HIGHEST_PROTOCOL))
+            del message, reply
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        if runner:
+            runner.close()

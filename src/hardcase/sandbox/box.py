@@ -1,0 +1,191 @@
+"""A long-lived sandbox that runs one process at a time."""
+
+import os
+import shutil
+import socket
+import struct
+import subprocess
+import tempfile
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from hardcase.errors import JudgeError
+from hardcase.sandbox.layers import Layers, readable, wrapper
+
+# These mirror native/spawner.h.
+_SETUP, _REQUEST, _RESULT = struct.Struct("4i"), struct.Struct("d3qi4x"), struct.Struct("d3q3i4x")
+MAX_ARGUMENT_BYTES, MAX_ARGUMENTS = 60_000, 4000
+
+STAGE = "../program"
+"""Where a run finds the staged files, from its working folder."""
+PASSED = ("/proc/self/fd/3", "/proc/self/fd/4", "/proc/self/fd/5")
+"""Where a run finds the files that were passed to it."""
+
+_ENVIRONMENT = {"PATH": "/usr/bin:/bin", "HOME": ".", "TMPDIR": "."}
+_CHUNK = 2**18
+
+
+class Kind(IntEnum):
+    PROGRAM = 0
+    """Runs get threads, but no more processes."""
+    WARM = 1
+    """The same, but forked from an interpreter that has loaded the spawner."""
+    TOOL = 2
+    """Runs may start processes, make folders and delete their files."""
+
+
+class Ending(IntEnum):
+    """Anything but `EXITED` is a limit that the run broke."""
+
+    EXITED = 0
+    TIME = 1
+    IDLE = 2
+    MEMORY = 3
+    OUTPUT = 4
+    FILES = 5
+    THREADS = 6
+
+
+_ENDINGS = tuple(Ending)
+
+
+class Bounds(NamedTuple):
+    seconds: float
+    memory_bytes: int
+    output_bytes: int
+    address_space_bytes: int = 0
+
+
+class Outcome(NamedTuple):
+    ending: Ending
+    status: int
+    """The exit status, or minus the signal."""
+    seconds: float
+    memory_bytes: int
+    stdout_size: int
+
+
+class BoxLostError(JudgeError):
+    """The spawner died or could not start a process. Trying again in a new box may work."""
+
+
+class Box:
+    """What a run printed, and the files that it left in `scratch`, can be read until the next run starts."""
+
+    def __init__(
+        self,
+        parent: Path,
+        layers: Layers,
+        kind: Kind,
+        server: Sequence[str],
+        paths: Iterable[Path],
+        environment: Mapping[str, str],
+    ) -> None:
+        """`server` is the command of the spawner, and `paths` what it and its runs may read beside the system."""
+        self._folder = Path(tempfile.mkdtemp(prefix="box-", dir=parent))
+        self.scratch, self._stage = self._folder / "scratch", self._folder / "program"
+        self.scratch.mkdir()
+        self._stage.mkdir()
+        self._staged: Mapping[str, bytes] = {}
+        self._stdout_size = self._stderr_size = 0
+        self._dirty = True
+
+        visible = readable([*paths, self._stage])
+        start = wrapper(layers.bubblewrap, visible, self.scratch) if layers.bubblewrap else []
+        self._stdout, self._stderr = os.memfd_create("stdout"), os.memfd_create("stderr")
+        self._channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        setup = _SETUP.pack(kind, layers.seccomp, layers.landlock, bool(layers.bubblewrap))
+        self._channel.send(setup + b"".join(os.fsencode(path) + b"\0" for path in visible))
+        # A warm interpreter makes sys.stdin now, so this must be the kind of file that its runs will get.
+        with theirs, open(os.memfd_create("stdin"), "rb") as stdin:
+            self._process = subprocess.Popen(
+                [*start, *server, str(theirs.fileno())],
+                stdin=stdin,
+                stdout=self._stdout,
+                stderr=self._stderr,
+                cwd=self.scratch,
+                env={**_ENVIRONMENT, **environment},
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        if not self._receive():
+            reason = os.pread(self._stderr, 2000, 0).decode(errors="replace").strip()
+            self.close()
+            raise BoxLostError(f"the sandbox did not start: {reason or 'it was killed'}; see `hardcase doctor`")
+
+    def stage(self, files: Mapping[str, bytes]) -> None:
+        """Makes these, and no others, the read-only files under `STAGE`."""
+        if files != self._staged:
+            _empty(self._stage)
+            self._staged = {}
+            for name, data in files.items():
+                if "/" in name:
+                    (self._stage / name).parent.mkdir(parents=True, exist_ok=True)
+                (self._stage / name).write_bytes(data)
+            self._staged = files
+
+    def run(
+        self, command: Sequence[str], stdin: int, bounds: Bounds, image: int | None = None, passed: Sequence[int] = ()
+    ) -> Outcome:
+        """`image` is the executable, or a warm interpreter's code. Without one, the command starts with a path."""
+        if self._dirty:
+            _empty(self.scratch)
+        request = _REQUEST.pack(*bounds, image is not None) + ("\0".join(command) + "\0").encode(errors="replace")
+        files = array("i", (stdin, *passed) if image is None else (stdin, image, *passed))
+        try:
+            self._channel.sendmsg([request], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, files)])
+        except ConnectionError as error:
+            raise BoxLostError("the sandbox's spawner died") from error
+        reply = self._receive()
+        if not reply:
+            raise BoxLostError("the sandbox's spawner died during a run")
+        seconds, memory, self._stdout_size, self._stderr_size, ending, status, self._dirty = _RESULT.unpack(reply)
+        if ending >= len(_ENDINGS):
+            raise BoxLostError(f"the sandbox cannot start {command[0]}: {os.strerror(status)}")
+        return Outcome(_ENDINGS[ending], status, seconds, memory, self._stdout_size)
+
+    def stdout(self) -> bytes:
+        return os.pread(self._stdout, self._stdout_size, 0)
+
+    def printed(self, expected: bytes) -> bool:
+        """Whether stdout is exactly this. Pieces stay in the processor's cache, which one large copy would not."""
+        if len(expected) != self._stdout_size:
+            return False
+        if len(expected) <= _CHUNK:
+            return self.stdout() == expected
+        return all(
+            expected.startswith(os.pread(self._stdout, _CHUNK, at), at) for at in range(0, len(expected), _CHUNK)
+        )
+
+    def stderr(self, limit: int = 4000) -> str:
+        """Its start and its end, if it is longer than the limit."""
+        if self._stderr_size <= limit:
+            return os.pread(self._stderr, limit, 0).decode(errors="replace") if self._stderr_size else ""
+        ends = (os.pread(self._stderr, limit // 2, at) for at in (0, self._stderr_size - limit // 2))
+        return b"\n...\n".join(ends).decode(errors="replace")
+
+    def close(self) -> None:
+        """The spawner notices within a tick, and ends the run that it may be watching."""
+        self._channel.close()
+        self._process.wait()
+        os.close(self._stdout)
+        os.close(self._stderr)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _receive(self) -> bytes:
+        try:
+            return self._channel.recv(_RESULT.size)
+        except ConnectionError:
+            return b""
+
+
+def _empty(folder: Path) -> None:
+    for entry in os.scandir(folder):
+        if entry.is_dir(follow_symlinks=False):
+            shutil.rmtree(entry)
+        else:
+            os.unlink(entry)
+    os.utime(folder, (0, 0))

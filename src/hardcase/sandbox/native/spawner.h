@@ -1,0 +1,43 @@
+/* What box.py and the spawner say to each other, and what the spawner's files share. */
+#pragma once
+#define _GNU_SOURCE
+#include <stdint.h>
+#include <sys/types.h>
+
+enum kind { PROGRAM, WARM, TOOL };
+enum ending { EXITED, TIME, IDLE, MEMORY, OUTPUT, FILES, THREADS, NOT_STARTED };
+
+/* The first message. The readable paths follow it, each ended by a zero byte. */
+struct setup {
+    int32_t kind, seccomp, landlock_abi, own_pids;
+};
+
+/* One run. The arguments follow it. It carries descriptors: stdin, the image if it has one, then more files. */
+struct request {
+    double seconds;
+    int64_t memory, output, address_space;
+    int32_t has_image, padding;
+};
+
+struct result {
+    double seconds;
+    int64_t memory, stdout_size, stderr_size;
+    int32_t ending, status, left_files, padding;
+};
+
+/* Standard error and the scratch files may each take this much, or the output limit if that is more. */
+#define MIN_FILE_BYTES ((int64_t)64 << 20)
+static inline int64_t file_bytes(const struct request *request) {
+    return request->output > MIN_FILE_BYTES ? request->output : MIN_FILE_BYTES;
+}
+
+#pragma GCC visibility push(hidden)
+_Noreturn void die(const char *what);
+int make_ruleset(int abi, const char *paths, const char *end);
+int enter_ruleset(int ruleset);
+void install_filter(const struct setup *setup, uint64_t password);
+int forbid_spawning(void);
+void open_scratch(void);
+void watch(pid_t child, enum kind kind, int channel, const struct request *request, struct result *result);
+void stop(pid_t child);
+#pragma GCC visibility pop
