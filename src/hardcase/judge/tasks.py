@@ -65,6 +65,11 @@ class Judging(Task[Judgement]):
 class Call:
     args: tuple[str, ...] = ()
     stdin: Blob = Blob()
+    files: tuple[tuple[str, Blob], ...] = ()
+    """Put in the working folder before the run. The names are relative, with no `..`."""
+    fetch: tuple[str, ...] = ()
+    """Names, likewise, of files to return from the working folder."""
+    stderr_bytes: int = 4000
 
 
 @dataclass(frozen=True)
@@ -75,10 +80,12 @@ class Run:
     """The exit status, or minus the signal."""
     stdout: Blob
     stderr: str
-    """At most a few kilobytes."""
+    """Its start and its end, if it is longer than the call's `stderr_bytes`."""
     seconds: float = 0.0
     memory_bytes: int = 0
     collected: Blob | None = None
+    fetched: tuple[tuple[str, Blob], ...] = ()
+    """Those of the call's `fetch` that exist."""
 
 
 @dataclass(frozen=True)
