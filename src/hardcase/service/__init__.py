@@ -1,1 +1,1 @@
-"""Rewards and verdicts over HTTP."""
+"""Rewards over HTTP."""

@@ -1,0 +1,49 @@
+"""A few GRPO steps on the CPU with hardcase's reward. It shows the wiring: so short a run teaches the model nothing.
+
+python train.py SOURCE PROMPTS.parquet OUTPUT_FOLDER
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from datasets import Dataset
+from trl import GRPOConfig, GRPOTrainer
+
+from hardcase.trainers.trl import RewardFunction
+
+# So small a model needs to be shown the form of an answer. The reward never takes code from a prompt.
+EXAMPLE = [
+    {"role": "user", "content": "Read an integer with int(input()) and print it minus 5."},
+    {"role": "assistant", "content": "```python\nn = int(input())\nprint(n - 5)\n```"},
+]
+
+source, prompts, output = sys.argv[1:]
+config = GRPOConfig(
+    output_dir=output,
+    max_steps=3,
+    per_device_train_batch_size=8,
+    num_generations=8,
+    max_completion_length=40,
+    scale_rewards="none",  # dividing by the group's deviation would push a partial pass as hard as a solution
+    use_cpu=True,
+    bf16=False,
+    gradient_checkpointing=False,
+    logging_steps=1,
+    save_strategy="no",
+    report_to="none",
+)
+trainer = GRPOTrainer(
+    model="HuggingFaceTB/SmolLM2-135M-Instruct",
+    args=config,
+    train_dataset=Dataset.from_parquet(prompts).map(lambda row: {"prompt": EXAMPLE + row["prompt"]}),
+    reward_funcs=RewardFunction(source, log=Path(output) / "full-reward.jsonl"),
+)
+trainer.train()
+
+KEYS = ("step", "reward", "reward_std", "hardcase/acc", "hardcase/judge_error", "grad_norm")
+steps = [{key: entry[key] for key in KEYS} for entry in trainer.state.log_history if "reward" in entry]
+(Path(output) / "steps.json").write_text(json.dumps(steps, indent=1) + "\n")
+print(*steps, sep="\n")
+if not any(step["reward_std"] > 0 and step["grad_norm"] > 0 for step in steps):
+    sys.exit("No group had differing rewards, so no step had a gradient.")

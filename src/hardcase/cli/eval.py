@@ -1,0 +1,116 @@
+"""`hardcase eval`: pass@k and counts by verdict for a file of completions."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hardcase.cli.display import progress, say, say_json, table, warn
+from hardcase.cli.judging import Cluster, Jobs, Json, Multipliers, Uncontained, judge_options, open_executor
+from hardcase.cli.serve import Thinking
+from hardcase.cli.sources import Layout, Problems, Sample, Seed, SourceArgument, Tests
+from hardcase.errors import InputError
+from hardcase.problem import Verdict
+
+if TYPE_CHECKING:
+    from hardcase.reward.evaluation.run import Outcome
+
+
+def command(
+    source: SourceArgument,
+    completions: Annotated[
+        Path, typer.Argument(metavar="COMPLETIONS", help='JSON Lines: {"problem": ID, "completion": TEXT}.')
+    ],
+    k: Annotated[
+        list[int] | None,
+        typer.Option(
+            "-k", "--k", min=1, metavar="K", help="Can be repeated. By default 1, 5, 10 and 100, if possible."
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Keep each verdict here, and resume from it.")
+    ] = None,
+    thinking: Thinking = False,
+    tests: Tests = None,
+    layout: Layout = None,
+    problem: Problems = None,
+    sample: Sample = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    multipliers: Multipliers = None,
+    uncontained: Uncontained = False,
+    json: Json = False,
+) -> None:
+    """Judge a model's completions, and give pass@k and counts by verdict."""
+    import asyncio
+
+    from hardcase.formats.source import open_source
+    from hardcase.reward.evaluation.completions import read_completions
+    from hardcase.reward.evaluation.ledger import Ledger
+    from hardcase.reward.evaluation.run import Evaluation
+    from hardcase.reward.options import RewardOptions
+    from hardcase.reward.scorer import Scorer
+    from hardcase.reward.shapes import binary
+    from hardcase.reward.suites import Suites
+    from hardcase.reward.turns import Turns
+
+    skipped = []
+
+    def complain(message: str) -> None:
+        skipped.append(message)
+        warn(f"{message}; skipped")
+
+    programs = read_completions(completions, thinking=thinking, complain=complain)
+    chosen = open_source(source, layout=layout, tests=tests, ids=problem, sample=sample, seed=seed, warn=warn)
+    if problem or sample:
+        programs = {id: programs[id] for id in chosen.ids() if id in programs}
+    options, ledger = judge_options(uncontained, multipliers), Ledger(output)
+    with open_executor(jobs, cluster, options) as executor, progress("Judging", len(programs)) as step:
+        turns, first_failure = Turns(executor), RewardOptions(shape=binary)
+        scorer = Scorer(Suites([chosen]), turns, first_failure)
+        own = Scorer(Suites([open_source(source, layout=layout, warn=warn)]), turns, first_failure) if tests else None
+
+        def done(outcome: "Outcome") -> None:
+            step(f"{outcome.problem}: {outcome.verdicts.count(Verdict.AC)} of {len(outcome.verdicts)} pass")
+
+        outcomes = asyncio.run(Evaluation(scorer, own, ledger, repr(multipliers), done, complain).run(programs))
+    if not outcomes:
+        raise InputError(f"no completion in {completions} is for a chosen problem of {source} that has tests")
+    ks = sorted(set(k or (size for size in (1, 5, 10, 100) if size <= max(len(one.verdicts) for one in outcomes))))
+    if json:
+        for outcome in outcomes:
+            say_json({"problem": outcome.problem, **_figures([outcome], ks)})
+        say_json({"problem": None, **_figures(outcomes, ks)})
+    else:
+        _show(_figures(outcomes, ks), len(outcomes))
+    if skipped or chosen.bad_rows:
+        raise typer.Exit(2)
+
+
+def _figures(outcomes: "list[Outcome]", ks: list[int]) -> dict[str, Any]:
+    from hardcase.reward.evaluation.tally import Change, Tally
+
+    figures = asdict(Tally.of([outcome.verdicts for outcome in outcomes], ks))
+    if compared := [(outcome.before, outcome.verdicts) for outcome in outcomes if outcome.before]:
+        figures["before"] = asdict(Tally.of([before for before, _ in compared], ks))
+        figures |= asdict(Change.of(pair for before, after in compared for pair in zip(before, after, strict=True)))
+    return figures
+
+
+def _show(figures: dict[str, Any], problems: int) -> None:
+    def chance(tally: dict[str, Any], k: int) -> str:
+        value, behind = tally["pass_at"][k], tally["problems_at"][k]
+        if value is None:
+            return f"needs {k} judged completions"
+        return f"{value:.4f}" if behind == problems else f"{value:.4f} over {behind:,} problems"
+
+    tallies = {"own tests": figures["before"], "--tests": figures} if "before" in figures else {"result": figures}
+    say(f"{figures['completions']:,} completions for {problems:,} problems")
+    rows = [[f"pass@{k}", *(chance(tally, k) for tally in tallies.values())] for k in figures["pass_at"]]
+    counts = {verdict: [tally["verdicts"][verdict] for tally in tallies.values()] for verdict in Verdict}
+    table(["", *tallies], [*rows, *([verdict, *row] for verdict, row in counts.items() if any(row))])
+    if "before" in figures:
+        lost, passed, gained = figures["taken_away"], figures["passed_before"], figures["gained"]
+        say(f"--tests takes away {lost:,} of {passed:,} passes, and gives {gained:,} new ones.")

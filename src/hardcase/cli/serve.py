@@ -1,0 +1,79 @@
+"""`hardcase serve`: rewards over HTTP."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from hardcase.cli.display import warn
+from hardcase.cli.judging import Cluster, Jobs, Multipliers, Uncontained, judge_options, open_executor
+from hardcase.cli.sources import Layout, Problems, Sample, Seed, Tests
+from hardcase.problem import MEGABYTE
+
+Thinking = Annotated[
+    bool,
+    typer.Option("--thinking", help="The prompt opens the thinking: a completion that never closes it has no code."),
+]
+
+
+def command(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SOURCE...", help="The first that has an id gives its suite. None: only /run_code."),
+    ] = None,
+    host: Annotated[str, typer.Option(help="Any but loopback needs a token in HARDCASE_TOKEN.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8080,
+    shape: Annotated[str, typer.Option(metavar="NAME", help="dense, binary, fraction, or MODULE:FUNCTION.")] = "dense",
+    max_timeouts: Annotated[
+        int, typer.Option(min=0, metavar="N", help="After N time-outs the remaining tests fail. 0 runs them all.")
+    ] = 3,
+    sample_rule: Annotated[bool, typer.Option(help="Passing only the samples counts as passing none.")] = True,
+    thinking: Thinking = False,
+    on_error: Annotated[
+        Literal["lowest", "raise"], typer.Option(help="When the judge fails: the lowest reward, or status 500.")
+    ] = "lowest",
+    cache: Annotated[bool, typer.Option(help="Judge the same code for the same problem once.")] = True,
+    log: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Append the programs with full reward, for forge --faults.")
+    ] = None,
+    queue: Annotated[int, typer.Option(min=1, metavar="N", help="Completions accepted at a time.")] = 8192,
+    suite_cache: Annotated[int, typer.Option(min=0, metavar="MB", help="Memory for loaded suites.")] = 2048,
+    reveal: Annotated[bool, typer.Option("--reveal", help="Let /v1/judge show tests, answers and messages.")] = False,
+    tests: Tests = None,
+    layout: Layout = None,
+    problem: Problems = None,
+    sample: Sample = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    multipliers: Multipliers = None,
+    uncontained: Uncontained = False,
+) -> None:
+    """Serve suites as rewards over HTTP."""
+    from hardcase.formats.source import open_source
+    from hardcase.judge.tasks import Call, Running
+    from hardcase.problem import Limits, Program
+    from hardcase.reward.options import RewardOptions
+    from hardcase.reward.scorer import Scorer
+    from hardcase.reward.shapes import shape_named
+    from hardcase.reward.suites import Suites
+    from hardcase.reward.turns import Turns
+    from hardcase.service.app import create_app
+    from hardcase.service.server import listen, serve, url_of
+
+    token = os.environ.pop("HARDCASE_TOKEN", None)  # so that no worker inherits it
+    options = RewardOptions(shape_named(shape), max_timeouts, sample_rule, thinking, on_error, cache, log)
+    with listen(host, port, token) as listener:
+        opened = [
+            open_source(source, layout=layout, tests=tests, ids=problem, sample=sample, seed=seed, warn=warn)
+            for source in sources or ()
+        ]
+        with open_executor(jobs, cluster, judge_options(uncontained, multipliers)) as executor:
+            scorer = Scorer(Suites(opened, suite_cache * MEGABYTE), Turns(executor), options)
+            # A machine that cannot judge should fail now, and not at a trainer's first step.
+            working = executor.submit(Running(Program("pass\n", "python3"), (Call(),), Limits()))
+            app = create_app(scorer, queue=queue, token=token, reveal=reveal)
+            working.result()
+            warn(f"Serving on {url_of(listener)} with {executor.jobs} workers. The routes are described at /docs.")
+            serve(app, listener)

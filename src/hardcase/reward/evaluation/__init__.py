@@ -1,0 +1,1 @@
+"""`hardcase eval`: a file of completions, judged and counted."""

@@ -1,0 +1,58 @@
+"""Reads a file of completions."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from hardcase.errors import InputError
+from hardcase.problem import Program
+from hardcase.reward.extract import program_in, program_of
+
+Programs = dict[str, dict[int, Program | None]]
+"""For each problem, the program on each of its lines. None is a completion without code."""
+
+
+class _Row(BaseModel):
+    problem: str = Field(coerce_numbers_to_str=True)
+    completion: str | list[dict[str, Any]] | None = None
+    code: str | None = None
+    language: str | None = None
+
+
+def read_completions(path: Path, *, thinking: bool, complain: Callable[[str], None]) -> Programs:
+    """JSON Lines with `problem`, and either `completion` or `code` and `language`."""
+    programs: Programs = {}
+    try:
+        with path.open(encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, 1):
+                if not line.strip():
+                    continue
+                try:
+                    problem, program = _parse(line, thinking)
+                except ValueError as error:
+                    complain(f"{path}, line {number}: {error}")
+                else:
+                    programs.setdefault(problem, {})[number] = program
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text: save the completions as JSON Lines in UTF-8") from error
+    if not programs:
+        raise InputError(f'{path} holds no completions: each line must be {{"problem": ID, "completion": TEXT}}')
+    return programs
+
+
+def _parse(line: str, thinking: bool) -> tuple[str, Program | None]:
+    try:
+        row = _Row.model_validate(json.loads(line))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not one JSON object ({error.msg})") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise ValueError(f"`{fault['loc'][0]}`: {fault['msg']}" if fault["loc"] else "not a JSON object") from None
+    if row.completion is None and row.code is not None:
+        return row.problem, program_of(row.code, row.language or "")
+    if "completion" not in row.model_fields_set:
+        raise ValueError("it has neither `completion` nor `code`")
+    return row.problem, program_in(row.completion or "", thinking=thinking)  # null: cut off while thinking

@@ -1,0 +1,67 @@
+"""Judges the completions of many problems, on one suite or on two."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from hardcase.blob import digest_of
+from hardcase.errors import InputError
+from hardcase.problem import Program, Verdict
+from hardcase.reward.evaluation.completions import Programs
+from hardcase.reward.evaluation.ledger import Entry, Ledger
+from hardcase.reward.scorer import Scorer, together
+
+
+@dataclass(frozen=True)
+class Outcome:
+    problem: str
+    verdicts: list[Verdict]
+    before: list[Verdict] | None = None
+    """On the source's own tests, when a second source gave the suite and the first has tests."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    scorer: Scorer
+    own_tests: Scorer | None
+    ledger: Ledger
+    settings: str
+    """What else can change a verdict."""
+    done: Callable[[Outcome], None]
+    complain: Callable[[str], None]
+
+    async def run(self, programs: Programs) -> list[Outcome]:
+        """In the order of the problems. One that cannot be judged is named and left out."""
+        places = asyncio.Semaphore(2 * self.scorer.turns.executor.jobs + 2)  # each open problem holds its suite
+
+        async def one(problem: str) -> Outcome | None:
+            async with places:
+                return await self._problem(problem, programs[problem])
+
+        return [outcome for outcome in await together(map(one, programs)) if outcome]
+
+    async def _problem(self, problem: str, programs: dict[int, Program | None]) -> Outcome | None:
+        try:
+            outcome = Outcome(problem, await self._verdicts(self.scorer, problem, programs))
+        except InputError as error:
+            self.complain(f"{len(programs)} completions, the first on line {min(programs)}: {error}")
+            return None
+        if self.own_tests:
+            with suppress(InputError):
+                outcome = replace(outcome, before=await self._verdicts(self.own_tests, problem, programs))
+        self.done(outcome)
+        return outcome
+
+    async def _verdicts(self, scorer: Scorer, problem: str, programs: dict[int, Program | None]) -> list[Verdict]:
+        suite = await scorer.suites.get(problem)
+        digest = await asyncio.to_thread(lambda: suite.digest)
+        name = "tests" if self.own_tests and scorer is self.scorer else "source"
+
+        async def verdict(line: int, program: Program | None) -> Verdict:
+            key = digest_of(self.settings, digest, program.digest if program else "")
+            result = self.ledger.find(key) or await scorer.score_program(problem, program)
+            self.ledger.add(Entry(key, problem, line, name, result.verdict, result.passed, result.total))
+            return result.verdict
+
+        return await together(verdict(line, program) for line, program in programs.items())

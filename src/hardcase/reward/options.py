@@ -1,0 +1,31 @@
+"""The user's choices about rewards."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from hardcase.errors import InputError
+from hardcase.reward.shapes import Shape, dense
+
+OnError = Literal["lowest", "raise"]
+
+
+@dataclass(frozen=True)
+class RewardOptions:
+    shape: Shape = dense
+    max_timeouts: int = 3
+    """After this many, the remaining tests count as failed. 0 runs them all."""
+    sample_rule: bool = True
+    """Where a suite has other tests, passing only the samples counts as passing none."""
+    thinking: bool = False
+    """The chat template opens the thinking, so a completion that never closes it has no answer."""
+    on_error: OnError = "lowest"
+    cache: bool = True
+    log: Path | None = None
+    """Where to append the programs that passed every test."""
+
+    def __post_init__(self) -> None:
+        if self.on_error not in ("lowest", "raise"):
+            raise InputError(f"on_error is {self.on_error!r}: use 'lowest' or 'raise'")
+        if self.max_timeouts < 0:
+            raise InputError(f"max_timeouts is {self.max_timeouts}: give a count, or 0 for no limit")

@@ -1,0 +1,53 @@
+"""Puts the routes together, and gives each failure its status."""
+
+import logging
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from hardcase.errors import HardcaseError, InputError
+from hardcase.reward.scorer import Scorer
+from hardcase.reward.suites import UnknownProblem
+from hardcase.service import rewards, run_code, trainers
+from hardcase.service.desk import Desk
+from hardcase.service.guard import Guard
+from hardcase.service.metrics import Metered
+
+
+def create_app(scorer: Scorer, *, queue: int, token: str | None = None, reveal: bool = False) -> FastAPI:
+    app = FastAPI(title="hardcase", summary="Test suites as rewards", version=version("hardcase"), redoc_url=None)
+    desk = Desk(scorer, queue)
+    app.include_router(rewards.routes(desk, reveal))
+    app.include_router(trainers.routes(desk))
+    app.include_router(run_code.routes(desk))
+
+    @app.get("/v1/ping", tags=["operation"])
+    async def ping() -> str:
+        return "pong"
+
+    @app.get("/metrics", tags=["operation"])
+    async def metrics() -> Response:
+        return Response(generate_latest(desk.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> Response:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
+        return _refusal(422, f"{'; '.join(faults)}. Send JSON as /docs describes, as application/json.")
+
+    @app.exception_handler(HardcaseError)
+    async def failed(_: Request, error: HardcaseError) -> Response:
+        if isinstance(error, InputError):
+            return _refusal(404 if isinstance(error, UnknownProblem) else 422, str(error))
+        logging.getLogger("hardcase").error("%a", str(error))
+        return _refusal(500, str(error) if reveal else "the judge failed; the server's log has the cause")
+
+    app.add_middleware(Guard, token=token)
+    app.add_middleware(Metered, metrics=desk.metrics, routes=frozenset(app.openapi()["paths"]))
+    return app
+
+
+def _refusal(status: int, message: str) -> Response:
+    return JSONResponse({"detail": message.encode(errors="replace").decode()}, status)

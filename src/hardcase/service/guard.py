@@ -1,0 +1,91 @@
+"""Stands before the routes: checks the token, caps what is read, and stops the work of a client that leaves."""
+
+import asyncio
+import base64
+import hmac
+from contextlib import suppress
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from hardcase.problem import MEGABYTE
+from hardcase.service.admission import busy
+
+REQUEST_BYTES = 32 * MEGABYTE
+HELD_BYTES = 1024 * MEGABYTE
+"""For the bodies of all the requests that are being read or served."""
+READ_SECONDS = 60
+_PUBLIC = ("/v1/ping", "/docs", "/openapi.json")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self._app = app
+        self._token = token
+        self._held = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        body = bytearray()
+        try:
+            self._check_token(scope)
+            await self._read(Request(scope, receive), body)
+            await self._serve(scope, bytes(body), receive, send)
+        except HTTPException as refusal:
+            await JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)(scope, receive, send)
+        except ClientDisconnect:
+            pass
+        finally:
+            self._held -= len(body)
+
+    def _check_token(self, scope: Scope) -> None:
+        if not self._token or scope["path"] in _PUBLIC:
+            return
+        scheme, _, value = Headers(scope=scope).get("authorization", "").partition(" ")
+        given = value.encode("latin-1")
+        # OpenRLHF, slime and SandboxFusion's clients set no headers, but they send a password that is in the URL.
+        if scheme.lower() == "basic":
+            with suppress(ValueError):
+                given = base64.b64decode(given).partition(b":")[2]
+        if not hmac.compare_digest(given, self._token.encode()):
+            message = "send the token as `Authorization: Bearer TOKEN`, or in the URL as http://hardcase:TOKEN@HOST"
+            raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+
+    async def _read(self, request: Request, body: bytearray) -> None:
+        declared = int(request.headers.get("content-length", 0))
+        try:
+            async with asyncio.timeout(READ_SECONDS):
+                async for chunk in request.stream():
+                    body += chunk
+                    self._held += len(chunk)
+                    if max(declared, len(body)) > REQUEST_BYTES:
+                        raise HTTPException(413, f"a request may hold {REQUEST_BYTES // MEGABYTE} MB at most")
+                    if chunk and self._held > HELD_BYTES:
+                        raise busy(request.scope["path"])
+        except TimeoutError:
+            raise HTTPException(408, f"the request did not arrive within {READ_SECONDS} seconds") from None
+
+    async def _serve(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        async def replay() -> Message:
+            return {"type": "http.request", "body": body}
+
+        async def reply(message: Message) -> None:
+            leaving.cancel()  # the server also reports the end of a reply as a disconnect
+            await send(message)
+
+        # After the body, the only message that can come is that the client has gone.
+        leaving = asyncio.ensure_future(receive())
+        work = asyncio.ensure_future(self._app(scope, replay, reply))
+        leaving.add_done_callback(lambda _: leaving.cancelled() or work.cancel())
+        try:
+            await work
+        except asyncio.CancelledError:
+            if not leaving.done() or leaving.cancelled():
+                raise
+        finally:
+            leaving.cancel()

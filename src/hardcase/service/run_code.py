@@ -1,0 +1,136 @@
+"""SandboxFusion's `/run_code`, so that its clients work unchanged."""
+
+import base64
+import logging
+from pathlib import PurePosixPath
+from typing import Annotated, Literal
+
+from fastapi import APIRouter
+from pydantic import AfterValidator, Base64Bytes, BaseModel, Field
+
+from hardcase.blob import Blob
+from hardcase.errors import InputError, JudgeError
+from hardcase.judge.tasks import Call, Run, Running, Runs
+from hardcase.problem import MEGABYTE, Limits, Program, Verdict
+from hardcase.reward.scorer import LONGEST_PROGRAM
+from hardcase.service.desk import Desk
+
+MOST_SECONDS = 60.0
+MOST_MEGABYTES = 2048
+OUTPUT_BYTES = 16 * MEGABYTE
+_LANGUAGES = {"python": "python3", "python2": "python2", "cpp": "cpp", "java": "java"}
+_COMPILED = ("cpp", "java")
+_KILLED = -9
+
+
+def _inside(name: str) -> str:
+    path = PurePosixPath(name)
+    if path.is_absolute() or ".." in path.parts or not path.parts or "\0" in name or len(name.encode()) > 255:
+        raise ValueError("a file's name must be a short path inside the working folder")
+    return name
+
+
+FileName = Annotated[str, AfterValidator(_inside)]
+
+
+class RunCode(BaseModel):
+    code: str = Field(max_length=LONGEST_PROGRAM)
+    language: str = Field(max_length=40, examples=["python"])
+    stdin: str | None = None
+    compile_timeout: float = Field(10, description="Not used: the judge has its own limit for compilers.")
+    run_timeout: float = Field(10, gt=0, description=f"CPU seconds, capped at {MOST_SECONDS:.0f}.")
+    memory_limit_MB: int | None = Field(-1, description=f"Capped at {MOST_MEGABYTES}, which -1 stands for.")
+    files: dict[FileName, Base64Bytes | None] = Field({}, max_length=100)
+    fetch_files: list[FileName] = Field([], max_length=100)
+
+
+class Step(BaseModel):
+    status: Literal["Finished", "Error", "TimeLimitExceeded"]
+    execution_time: float
+    return_code: int | None
+    stdout: str = ""
+    stderr: str = ""
+
+
+class Ran(BaseModel):
+    status: Literal["Success", "Failed", "SandboxError"]
+    message: str = ""
+    compile_result: Step | None = None
+    run_result: Step | None = None
+    executor_pod_name: str | None = None
+    files: dict[str, str] = {}
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(tags=["SandboxFusion"])
+
+    @router.post("/run_code")
+    async def run_code(request: RunCode) -> Ran:
+        """Runs a program once. It can reach no suite."""
+        if request.language not in _LANGUAGES:
+            return Ran(status="SandboxError", message=f"the language must be one of {', '.join(_LANGUAGES)}")
+        task = _task(request)
+        line = task.program.digest  # verl sends each test of a program as a request of its own
+        with desk.admission.holding([line], "/run_code"):
+            try:
+                runs = await desk.scorer.turns.run(line, task)
+            except JudgeError as error:
+                logging.getLogger("hardcase").warning("/run_code: %a", str(error))
+                return Ran(status="SandboxError", message=str(error))
+        return _reply(runs, request.language in _COMPILED)
+
+    return router
+
+
+def _task(request: RunCode) -> Running:
+    language = _LANGUAGES[request.language]
+    files = {str(PurePosixPath(name)): data for name, data in request.files.items() if data is not None}
+    if clash := next(
+        (parent for name in files for parent in PurePosixPath(name).parents if str(parent) in files), None
+    ):
+        raise InputError(f"files: {clash} is both a file and a folder")
+    # Modules and headers must also lie beside the source, which is not in the working folder.
+    suffixes = (".py",) if language.startswith("python") else (".h", ".hpp") if language == "cpp" else (".java",)
+    beside = tuple((name, data.decode(errors="replace")) for name, data in files.items() if name.endswith(suffixes))
+    call = Call(
+        stdin=Blob(request.stdin or ""),
+        files=tuple((name, Blob(data)) for name, data in files.items()),
+        fetch=tuple(dict.fromkeys(request.fetch_files)),
+        stderr_bytes=MEGABYTE,
+    )
+    megabytes = min(max(request.memory_limit_MB or 0, 0) or MOST_MEGABYTES, MOST_MEGABYTES)
+    limits = Limits(min(request.run_timeout, MOST_SECONDS), megabytes * MEGABYTE, OUTPUT_BYTES)
+    return Running(Program(request.code, language, files=beside), (call,), limits)
+
+
+def _reply(runs: Runs, compiled: bool) -> Ran:
+    failed = runs.compile_error is not None
+    built = Step(
+        status="Finished",
+        execution_time=runs.overhead_seconds,
+        return_code=int(failed),
+        stderr=runs.compile_error or "",
+    )
+    if failed:  # SandboxFusion finds a Python program's syntax error by running it
+        return Ran(status="Failed", compile_result=built) if compiled else Ran(status="Failed", run_result=built)
+    (run,) = runs.runs
+    return Ran(
+        status="Success" if run.verdict is Verdict.AC else "Failed",
+        message={Verdict.MLE: "over the memory limit", Verdict.OLE: "over the output limit"}.get(run.verdict, ""),
+        compile_result=built if compiled else None,
+        run_result=_step(run),
+        files={name: base64.b64encode(blob.read()).decode() for name, blob in run.fetched},
+    )
+
+
+def _step(run: Run) -> Step:
+    late = run.verdict is Verdict.TLE
+    # Clients read success from the exit status, which can be 0 for a run that broke a limit as it ended.
+    status = 0 if run.verdict is Verdict.AC else run.status or _KILLED
+    return Step(
+        status="TimeLimitExceeded" if late else "Finished",
+        execution_time=run.seconds,
+        return_code=None if late else status,
+        stdout=run.stdout.text(),
+        stderr=run.stderr,
+    )

@@ -1,0 +1,58 @@
+"""The routes of trainers that post to a URL in a form of their own. A label is a problem's id."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from hardcase.errors import InputError
+from hardcase.reward.completion import opens_thinking, without_prompt
+from hardcase.service.desk import Desk, ProblemId, Submission
+
+
+class OpenRlhfRequest(BaseModel):
+    query: list[str]
+    prompts: list[str]
+    labels: list[ProblemId]
+
+
+class OpenRlhfReply(BaseModel):
+    rewards: list[float]
+    scores: list[float]
+    extra_logs: dict[str, list[float]]
+
+
+class SlimeRequest(BaseModel):
+    prompt: Any = None
+    response: str
+    label: ProblemId
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/v1", tags=["trainers"])
+
+    @router.post("/openrlhf")
+    async def openrlhf(request: OpenRlhfRequest) -> OpenRlhfReply:
+        """A query is a prompt and its response. `scores`, which dynamic filtering reads, are 1 or 0."""
+        if not len(request.query) == len(request.prompts) == len(request.labels):
+            raise InputError("query, prompts and labels must have the same length")
+        scores = await desk.score(
+            [
+                Submission(problem=label, completion=without_prompt(query, prompt), thinking=opens_thinking(prompt))
+                for query, prompt, label in zip(request.query, request.prompts, request.labels, strict=True)
+            ]
+        )
+        logs: dict[str, list[float]] = {}
+        for score in scores:
+            for name, value in score.figures().items():
+                logs.setdefault(name, []).append(value)
+        return OpenRlhfReply(rewards=[score.reward for score in scores], scores=logs.get("acc", []), extra_logs=logs)
+
+    @router.post("/slime")
+    async def slime(request: SlimeRequest) -> float:
+        """The reward as a bare number."""
+        thinking = opens_thinking(request.prompt)
+        submission = Submission(problem=request.label, completion=request.response, thinking=thinking)
+        return (await desk.score([submission]))[0].reward
+
+    return router

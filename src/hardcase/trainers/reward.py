@@ -1,0 +1,136 @@
+"""A reward that any thread can call, judged in this process, on a Ray cluster or by a server."""
+
+import asyncio
+import atexit
+import os
+import threading
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from hardcase.errors import InputError
+from hardcase.reward.completion import Completion
+from hardcase.reward.options import OnError, RewardOptions
+from hardcase.reward.score import Score
+from hardcase.reward.shapes import Shape, shape_named
+from hardcase.trainers.setup import Setup
+
+if TYPE_CHECKING:
+    from hardcase.reward.remote import RemoteScorer
+    from hardcase.reward.scorer import Scorer
+
+Where = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class _Started:
+    pid: int
+    loop: asyncio.AbstractEventLoop
+    scorer: "Scorer | RemoteScorer"
+    resources: ExitStack
+
+
+class Reward:
+    """Scores completions against the suites of `source`: one or more SOURCEs, or the URL of a `hardcase serve`.
+
+    Nothing starts before the first completion, so it can be pickled and sent to a trainer's workers.
+    `docs/train.md` describes the options.
+    """
+
+    def __init__(
+        self,
+        source: Where | Iterable[Where],
+        *,
+        tests: Where | None = None,
+        shape: str | Shape = "dense",
+        max_timeouts: int = 3,
+        sample_rule: bool = True,
+        thinking: bool = False,
+        on_error: OnError = "lowest",
+        cache: bool = True,
+        log: Where | None = None,
+        jobs: int | None = None,
+        cluster: str | None = None,
+        time_multipliers: Mapping[str, float] | None = None,
+        uncontained: bool = False,
+    ) -> None:
+        sources = tuple(os.fspath(one) for one in ([source] if isinstance(source, str | os.PathLike) else source))
+        if not sources:
+            raise InputError("a reward needs a source: a RUN, a data set, or the URL of `hardcase serve`")
+        shape = shape_named(shape) if isinstance(shape, str) else shape
+        options = RewardOptions(shape, max_timeouts, sample_rule, thinking, on_error, cache, Path(log) if log else None)
+        multipliers = tuple((time_multipliers or {}).items())
+        second = os.fspath(tests) if tests else None
+        self._setup = Setup(sources, options, second, jobs, cluster, multipliers, uncontained)
+        plain = Setup(sources[:1], RewardOptions(thinking=thinking, on_error=on_error))
+        if self._setup.url and self._setup != plain:
+            raise InputError("with a URL, only `thinking` and `on_error` apply: give the rest to `hardcase serve`")
+        self._lock = threading.Lock()
+        self._started: _Started | None = None
+
+    def submit(self, problem: str, completion: Completion, *, thinking: bool = False) -> Future[Score]:
+        """Starts scoring. `asyncio.wrap_future` makes the result awaitable, and cancelling it frees the work."""
+        started = self._start()
+        work = started.scorer.score(str(problem), completion, thinking=thinking or self._setup.options.thinking)
+        return asyncio.run_coroutine_threadsafe(work, started.loop)
+
+    def score(self, problem: str, completion: Completion) -> Score:
+        return self.submit(problem, completion).result()
+
+    def score_all(self, problems: Iterable[str], completions: Iterable[Completion]) -> list[Score]:
+        """Scores them side by side, and returns the scores in order."""
+        pairs = list(zip(problems, completions, strict=True))
+        return results([self.submit(problem, completion) for problem, completion in pairs])
+
+    def close(self) -> None:
+        with self._lock:
+            if self._started and self._started.pid == os.getpid():
+                self._started.resources.close()
+            atexit.unregister(self.close)
+            self._started = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> Setup:
+        return self._setup
+
+    def __setstate__(self, setup: Setup) -> None:
+        self._setup, self._lock, self._started = setup, threading.Lock(), None
+
+    def _start(self) -> _Started:
+        with self._lock:
+            if self._started is None or self._started.pid != os.getpid():  # threads do not survive a fork
+                with ExitStack() as stack:
+                    loop = _run_loop(stack)
+                    self._started = _Started(os.getpid(), loop, self._setup.open(loop, stack), stack.pop_all())
+                atexit.register(self.close)
+            return self._started
+
+
+def results(futures: list[Future[Score]]) -> list[Score]:
+    try:
+        return [future.result() for future in futures]
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _run_loop(stack: ExitStack) -> asyncio.AbstractEventLoop:
+    loop, done = asyncio.new_event_loop(), asyncio.Event()
+
+    def run() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:  # on leaving, it cancels what is unfinished
+            runner.run(done.wait())
+
+    thread = threading.Thread(target=run, name="hardcase-reward", daemon=True)
+    thread.start()
+    stack.callback(thread.join)
+    stack.callback(loop.call_soon_threadsafe, done.set)
+    return loop

@@ -1,0 +1,36 @@
+"""The reward for TRL: `GRPOTrainer(reward_funcs=RewardFunction(RUN), ...)`."""
+
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from hardcase.errors import InputError
+from hardcase.reward.completion import Completion, opens_thinking
+from hardcase.trainers.reward import Reward, results
+
+
+class RewardFunction(Reward):
+    """Takes each completion's problem id from the data set's `problem` column."""
+
+    __name__ = "hardcase"  # TRL names its metrics by it
+
+    def __call__(
+        self,
+        prompts: Sequence[Completion],
+        completions: Sequence[Completion],
+        problem: Sequence[str] | None = None,
+        log_metric: Callable[[str, float], None] | None = None,
+        log_extra: Callable[[str, list[str]], None] | None = None,
+        **columns: object,
+    ) -> list[float]:
+        """Never None: beside another reward function TRL counts that as 0, which beats a wrong answer."""
+        if problem is None:
+            raise InputError("the data set has no `problem` column: make it with `hardcase export --to trl`")
+        rows = list(zip(problem, completions, prompts, strict=True))
+        scores = results([self.submit(id, text, thinking=opens_thinking(prompt)) for id, text, prompt in rows])
+        if log_metric and scores:
+            figures = [score.figures() for score in scores]
+            for name in figures[0]:
+                log_metric(f"hardcase/{name}", fmean(figure[name] for figure in figures))
+        if log_extra:
+            log_extra("verdict", [score.verdict.value for score in scores])
+        return [score.reward for score in scores]

@@ -1,0 +1,52 @@
+"""The reward for verl. `reward_kwargs` gives `source`, and any other option of `Reward`.
+
+reward.custom_reward_function.path=pkg://hardcase.trainers.verl
++reward.custom_reward_function.reward_kwargs.source=RUN
+"""
+
+import asyncio
+import inspect
+import logging
+import threading
+from typing import Any
+
+from hardcase.errors import InputError
+from hardcase.reward.score import Score
+from hardcase.trainers.reward import Reward
+
+_OPTIONS = frozenset(inspect.signature(Reward).parameters)
+_FROM_VERL = frozenset({"reward_router_address", "reward_model_tokenizer"})
+_rewards: dict[str, Reward] = {}
+_lock = threading.Lock()
+
+
+async def compute_score(
+    data_source: str, solution_str: str, ground_truth: str, extra_info: object = None, **keywords: Any
+) -> dict[str, float | str]:
+    return _row(await asyncio.wrap_future(_reward(keywords).submit(ground_truth, solution_str)))
+
+
+def compute_score_sync(
+    data_source: str, solution_str: str, ground_truth: str, extra_info: object = None, **keywords: Any
+) -> dict[str, float | str]:
+    """For the reward managers that do not await."""
+    return _row(_reward(keywords).score(ground_truth, solution_str))
+
+
+def _row(score: Score) -> dict[str, float | str]:
+    counts = {"passed": score.passed, "total": score.total}
+    return {"score": score.reward, "verdict": score.verdict.value, **counts, **score.figures()}
+
+
+def _reward(keywords: dict[str, Any]) -> Reward:
+    """verl repeats the options with each sample. Equal options share one pool of workers."""
+    options = {name: keywords[name] for name in sorted(keywords.keys() & _OPTIONS)}
+    if "source" not in options:
+        raise InputError("no suites: set +reward.custom_reward_function.reward_kwargs.source to a SOURCE or a URL")
+    key = repr(options)
+    with _lock:
+        if key not in _rewards:
+            if unknown := keywords.keys() - _OPTIONS - _FROM_VERL:  # a newer verl may pass more, so it is no error
+                logging.getLogger("hardcase").warning("not options of the reward: %s", ", ".join(sorted(unknown)))
+            _rewards[key] = Reward(**options)
+        return _rewards[key]

@@ -1,0 +1,190 @@
+import asyncio
+import json
+from concurrent.futures import Future
+from dataclasses import replace
+
+import pytest
+from reward.kit import ENDLESS, HIDDEN, READ, RIGHT, SAMPLE_ONLY, SMALL_ONLY, WRONG, fenced
+
+from hardcase.blob import Blob
+from hardcase.errors import InputError, JudgeError, ToolchainError
+from hardcase.judge.tasks import Judging
+from hardcase.problem import CustomChecker, Limits, Problem, Program, Test
+from hardcase.reward.options import RewardOptions
+from hardcase.reward.scorer import MANY_FAILURES, Scorer, together
+from hardcase.reward.shapes import binary, dense, fraction, shape_named
+from hardcase.reward.suites import Suites, UnknownProblem
+from hardcase.reward.turns import Turns
+
+
+def case(a, b, origin="stored"):
+    return Test(f"{a}+{b}", Blob(f"{a} {b}\n"), Blob(f"{a + b}\n"), origin)
+
+
+def checked_by(code):
+    return replace(SUM, checker=CustomChecker(Program(code, "python3"), "icpc"))
+
+
+SUM = Problem("sum", "", (case(1, 2, "sample"), *(case(*pair) for pair in HIDDEN)))
+QUICK = replace(SUM, limits=Limits(seconds=0.1))
+# It reports a failure of its own on an output that is not a number.
+BRITTLE = checked_by("import sys\ngot = input()\nsys.exit(42 if got.isdigit() else 3)")
+BROKEN = checked_by("raise SystemExit(9)")
+
+
+class One:
+    def __init__(self, problem):
+        self.problem, self.reads = problem, 0
+
+    def get(self, id):
+        if id.startswith("no"):
+            raise InputError(f"no problem {id}")
+        self.reads += 1
+        return self.problem
+
+
+class Watched:
+    """The real executor, but for the tasks that `fail` gives an error for."""
+
+    def __init__(self, executor, fail=lambda task: None):
+        self.executor, self.jobs, self.fail, self.tasks = executor, executor.jobs, fail, []
+
+    def submit(self, task):
+        self.tasks.append(task)
+        if not (error := self.fail(task)):
+            return self.executor.submit(task)
+        future = Future()
+        future.set_exception(error)
+        return future
+
+
+def scores(executor, problem, completions, **options):
+    scorer = Scorer(Suites([One(problem)]), Turns(executor), RewardOptions(**options))
+    return asyncio.run(together(scorer.score("sum", completion) for completion in completions))
+
+
+@pytest.mark.parametrize(
+    ("shape", "rewards"),
+    [
+        (dense, [1.1, 0.06, -0.1, -0.1, -0.1, -0.1, -0.1]),
+        (binary, [1, 0, 0, 0, 0, 0, 0]),
+        (fraction, [1, 0.6, 0, 0, 0, 0, 0]),
+        (lambda passed, total: passed - total, [0, -2, -5, -5, -5, -5, -5]),
+    ],
+)
+def test_shapes(executor, shape, rewards):
+    completions = [RIGHT, SMALL_ONLY, SAMPLE_ONLY, WRONG, "No code.", fenced("print("), fenced("fn main() {}", "rust")]
+    results = scores(executor, SUM, completions, shape=shape)
+    assert [score.reward for score in results] == pytest.approx(rewards)
+    assert [score.verdict for score in results] == ["AC", "WA", "WA", "WA", "CE", "CE", "CE"]
+    assert not any(score.error for score in results)
+
+
+def test_shapes_by_name():
+    assert shape_named("hardcase.reward.shapes:fraction") is shape_named("fraction")
+    for name in ("sparse", "nowhere:f", "math:pi"):
+        with pytest.raises(InputError, match=name):
+            shape_named(name)
+    with pytest.raises(InputError, match="nan"):
+        scores(None, SUM, [""], shape=lambda passed, total: float("nan"))
+
+
+def test_every_test_counts_but_binary_stops(executor):
+    long = replace(SUM, tests=tuple(case(a, 1) for a in range(30)))
+    completion = fenced(READ + "print(a + b if a != 20 else 0)")
+    assert scores(executor, long, [completion])[0].reward == 0.1 * (29 / 30)
+    assert scores(executor, long, [completion], shape=binary)[0].passed == 20
+
+
+def test_the_sample_rule(executor):
+    repeated = replace(SUM, tests=(*SUM.tests, Test("copy", Blob("1  2"), Blob("3"))))
+    assert scores(executor, repeated, [SAMPLE_ONLY])[0].reward == -0.1
+    assert scores(executor, SUM, [SAMPLE_ONLY], sample_rule=False)[0].reward == 0.1 * (1 / 5)
+    assert scores(executor, replace(SUM, tests=SUM.samples), [SAMPLE_ONLY])[0].reward == 1.1
+
+
+def test_the_time_out_rule(executor):
+    late = fenced(READ + "while a != 7: pass\nprint(a + b)")  # right on the last test alone
+    assert [scores(executor, QUICK, [late], max_timeouts=count)[0].passed for count in (3, 0)] == [0, 1]
+    assert scores(executor, QUICK, [ENDLESS])[0].verdict == "TLE"
+
+
+def test_the_same_code_is_judged_and_logged_once(executor, tmp_path):
+    watched, log = Watched(executor), tmp_path / "full.jsonl"
+    results = scores(watched, SUM, [RIGHT, "Other words.\n" + RIGHT, WRONG, RIGHT], log=log)
+    assert [score.cached for score in results] == [False, True, False, True]
+    assert len(watched.tasks) == 2
+    assert json.loads(log.read_text()) == {"problem": "sum", "language": "python3", "code": READ + "print(a + b)\n"}
+    scores(watched, SUM, [RIGHT, RIGHT], cache=False)
+    assert len(watched.tasks) == 4
+
+
+def test_one_asker_leaving_does_not_stop_another(executor):
+    async def main():
+        scorer = Scorer(Suites([One(SUM)]), Turns(executor), RewardOptions())
+        await scorer.suites.get("sum")
+        leaves, stays = (asyncio.create_task(scorer.score("sum", RIGHT)) for _ in range(2))
+        await asyncio.sleep(0)
+        leaves.cancel()
+        return await stays, await scorer.score("sum", RIGHT)
+
+    stayed, later = asyncio.run(main())
+    assert stayed.reward == 1.1
+    assert later.cached
+
+
+@pytest.mark.parametrize("problem", [replace(SUM, tests=()), replace(SUM, unfit="interactive problem")])
+def test_a_problem_that_cannot_be_judged_is_an_error(executor, problem):
+    with pytest.raises(InputError, match="problem sum"):
+        scores(executor, problem, ["No code."])
+
+
+def test_suites_load_once_into_a_bounded_cache():
+    async def main():
+        await together(suites.get("a") for _ in range(5))
+        assert source.reads == 1
+        for id in "bacada":
+            await suites.get(id)
+        with pytest.raises(UnknownProblem):
+            await suites.get("nothing")
+
+    source = One(SUM)
+    suites = Suites([source], capacity_bytes=7000)  # room for two
+    asyncio.run(main())
+    assert source.reads == 4
+    assert suites.memory_bytes <= 7000
+
+
+def test_failing_the_checker_pays_the_least_and_never_raises(executor):
+    failing = [fenced(READ + f"print(a + b if a != 7 else 'x{n}')") for n in range(MANY_FAILURES + 1)]
+    results = scores(executor, BRITTLE, failing, on_error="raise")
+    assert {(score.reward, score.verdict, score.error) for score in results} == {(-0.1, "JE", False)}
+
+
+def test_a_broken_checker_follows_on_error(executor, caplog):
+    (score,) = scores(executor, BROKEN, [RIGHT])
+    assert (score.reward, score.verdict, score.error) == (-0.1, "JE", True)
+    assert "the judge failed" in caplog.text
+    with pytest.raises(JudgeError, match="problem sum"):
+        scores(executor, BROKEN, [RIGHT], on_error="raise")
+
+
+def test_a_passing_failure_is_tried_again(executor):
+    errors = [JudgeError("a worker died")] * 2
+    assert scores(Watched(executor, lambda task: errors and errors.pop()), SUM, [RIGHT])[0].reward == 1.1
+
+
+def test_many_failures_in_a_row_raise(executor):
+    dead = Watched(executor, lambda task: JudgeError("no sandbox"))
+    assert all(score.error for score in scores(dead, SUM, [RIGHT] * (MANY_FAILURES - 1), cache=False))
+    with pytest.raises(JudgeError, match="in a row"):
+        scores(dead, SUM, [RIGHT] * MANY_FAILURES, cache=False)
+
+
+@pytest.mark.parametrize(
+    ("error", "flagged"), [(JudgeError("it kills workers"), False), (ToolchainError("none"), True)]
+)
+def test_a_completion_cannot_end_the_training(executor, error, flagged):
+    picky = Watched(executor, lambda task: isinstance(task, Judging) and task.program.language == "java" and error)
+    results = scores(picky, SUM, [fenced("class A {}", "java")] * (MANY_FAILURES + 1), cache=False)
+    assert {(score.reward, score.verdict, score.error) for score in results} == {(-0.1, "JE", flagged)}
