@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 from hardcase.checks.checker_probes import probe_checker
-from hardcase.checks.exposed import exposed_programs, tpr_without
+from hardcase.checks.exposed import tpr_without
 from hardcase.checks.lazy import lazy_findings, lazy_rates
-from hardcase.checks.rejections import Cause, causes, disputed_tests, rejection_findings
+from hardcase.checks.rejections import Cause, explain, known_valid
 from hardcase.checks.screening import screen
 from hardcase.checks.validation import validate
 from hardcase.checks.validator_probes import probe_validator, tidied
@@ -73,10 +73,7 @@ def audit_problem(executor: Executor, problem: Problem) -> Audit:
     findings += found
     audit = replace(audit, invalid_tests=None if invalid is None else len(invalid))
 
-    # Only tests that are known to be valid are evidence against a checker or a program.
-    sure = problem.trusted_tests
-    if invalid is not None:
-        sure = tuple(t for t in problem.tests if t.name not in invalid or t.origin in ("sample", "official"))
+    sure = known_valid(problem, invalid)
     correct, incorrect = in_use(problem.correct), in_use(problem.incorrect)
     try:
         found = probe_checker(executor, replace(problem, tests=sure or problem.tests), correct)
@@ -91,14 +88,9 @@ def audit_problem(executor: Executor, problem: Problem) -> Audit:
 
     outcomes = judge_labelled(executor, problem, correct, incorrect)
     blamed = any(f.level == "error" and f.kind in ("checker-strict", "checker-missing") for f in found)
-    valid = problem if invalid is None else replace(problem, tests=sure)
-    disputed = {} if blamed else disputed_tests(executor, valid, outcomes, correct)
-    undisputed = replace(problem, tests=tuple(test for test in sure if test.name not in disputed))
-    exposed = {} if blamed else exposed_programs(executor, undisputed, outcomes, correct)
-    why = causes(problem, outcomes, invalid, disputed, exposed, blamed)
-    why |= dict.fromkeys(exposed, Cause.EXPOSED)
+    why, found = explain(executor, problem, outcomes, invalid, blamed)
     lazy = lazy_rates(executor, problem)
-    findings += [*disputed.values(), *exposed.values(), *rejection_findings(outcomes, why), *lazy_findings(lazy)]
+    findings += found + lazy_findings(lazy)
     findings += _against_tags([*correct, *incorrect], outcomes) + _unjudged(outcomes)
     return replace(audit, outcomes=tuple(outcomes), findings=tuple(findings), causes=why, lazy=lazy)
 

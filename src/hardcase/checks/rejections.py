@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from enum import StrEnum
 
+from hardcase.checks.exposed import exposed_programs
 from hardcase.checks.votes import independent, support
 from hardcase.judge.tasks import Executor
-from hardcase.problem import Finding, Problem, Program, Verdict
+from hardcase.problem import Finding, Problem, Program, Test, Verdict
 from hardcase.quality.rates import Outcome
+from hardcase.quality.split import in_use
 
 _TESTS_PUT_TO_VOTE = 3
 
@@ -27,7 +30,35 @@ def rejected(outcomes: Sequence[Outcome]) -> list[Outcome]:
     return [o for o in outcomes if o.correct and o.rated and o.verdict is not Verdict.AC]
 
 
-def disputed_tests(
+def known_valid(problem: Problem, invalid: Collection[str] | None) -> tuple[Test, ...]:
+    """The tests that are evidence against a checker or a program. `invalid` is None when there is no validator."""
+    if invalid is None:
+        return problem.trusted_tests
+    return tuple(test for test in problem.tests if test.name not in invalid or test.origin in ("sample", "official"))
+
+
+def explain(
+    executor: Executor,
+    problem: Problem,
+    outcomes: Sequence[Outcome],
+    invalid: Collection[str] | None,
+    checker_blamed: bool = False,
+) -> tuple[dict[str, Cause], list[Finding]]:
+    """The cause for each rejected correct program, by digest, and the evidence."""
+    correct, sure = in_use(problem.correct), known_valid(problem, invalid)
+    disputed: dict[str, Finding] = {}
+    exposed: dict[str, Finding] = {}
+    if not checker_blamed:  # votes are counted by the checker
+        disputed = _disputed_tests(
+            executor, problem if invalid is None else replace(problem, tests=sure), outcomes, correct
+        )
+        undisputed = replace(problem, tests=tuple(test for test in sure if test.name not in disputed))
+        exposed = exposed_programs(executor, undisputed, outcomes, correct)
+    why = _causes(problem, outcomes, invalid, disputed, exposed, checker_blamed)
+    return why, [*disputed.values(), *exposed.values(), *_notes(outcomes, why)]
+
+
+def _disputed_tests(
     executor: Executor, problem: Problem, outcomes: Sequence[Outcome], correct: Sequence[Program]
 ) -> dict[str, Finding]:
     """By name: those of `problem.tests` on whose answer no majority of the correct programs agrees."""
@@ -49,7 +80,7 @@ def disputed_tests(
     return disputed
 
 
-def causes(
+def _causes(
     problem: Problem,
     outcomes: Sequence[Outcome],
     invalid: Collection[str] | None,
@@ -57,16 +88,16 @@ def causes(
     exposed: Collection[str],
     checker_blamed: bool,
 ) -> dict[str, Cause]:
-    """By digest, going by the first test that each failed. `invalid` is None when there is no validator."""
+    """Going by the first test that each failed."""
     origins = {test.name: test.origin for test in problem.tests}
 
     def cause(outcome: Outcome) -> Cause:
         origin = origins.get(outcome.test)
         table: Mapping[Cause, bool] = {
+            Cause.EXPOSED: outcome.digest in exposed,
             Cause.INVALID_TEST: outcome.test in (invalid or ()) and origin not in ("sample", "official"),
             Cause.CHECKER: checker_blamed and outcome.verdict is Verdict.WA,
             Cause.DISPUTED_TEST: outcome.test in disputed,
-            Cause.EXPOSED: outcome.digest in exposed,
             Cause.BROKEN: origin == "sample",
             Cause.UNVALIDATED: invalid is None and origin != "official",
             Cause.RESOURCES: outcome.verdict in (Verdict.TLE, Verdict.MLE),
@@ -76,7 +107,7 @@ def causes(
     return {outcome.digest: cause(outcome) for outcome in rejected(outcomes)}
 
 
-def rejection_findings(outcomes: Sequence[Outcome], why: Mapping[str, Cause]) -> list[Finding]:
+def _notes(outcomes: Sequence[Outcome], why: Mapping[str, Cause]) -> list[Finding]:
     """A note for each cause that has no finding of its own."""
     kinds = {
         Cause.BROKEN: ("program-broken", "fail a sample, so they are not what the contest ran"),

@@ -18,7 +18,7 @@ _OPEN_ENDED = re.compile(
 _ANY_ANSWER = re.compile(
     r"(print|output|find|return|accept)\w* any(?! (extra|other|spaces|leading|letter|additional))|"
     r"any (one )?of (them|those|these)|in (any|arbitrary) order|"
-    r"(multiple|several|many|more than one)( \w+){0,2} (answers?|solutions?)\b|"
+    r"(?<!how )(multiple|several|many|more than one)( \w+){0,2} (answers?|solutions?)\b|"
     r"any( \w+){0,3} (will be|is|are) (accepted|considered correct)",
     re.IGNORECASE,
 )
