@@ -1,6 +1,5 @@
 """Custom checkers: each protocol is a way to call one and a way to read what it says."""
 
-import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -86,17 +85,10 @@ class RunningChecker:
         verdict = None if outcome.ending else self._protocol.read(outcome.status, box)
         if verdict is None:
             broken, how = self._program.failure(outcome)
-            return Ruling(
-                Verdict.JE, f"the checker failed: {broken if outcome.ending else ''} {how}".replace(":  ", ": ").strip()
-            ), True
+            reason = f"{broken} {how}".strip() if outcome.ending else how
+            return Ruling(Verdict.JE, f"the checker failed: {reason}"), True
         return Ruling(verdict, _message(box)), False
 
 
 def _message(box: Box) -> str:
-    if message := box.stderr(1000).strip():
-        return message
-    path = os.path.join(box.scratch, "judgemessage.txt")
-    if not os.path.isfile(path):
-        return ""
-    with open(path, "rb") as file:
-        return file.read(1000).decode(errors="replace").strip()
+    return box.stderr(1000).strip() or (box.left("judgemessage.txt") or b"")[:1000].decode(errors="replace").strip()

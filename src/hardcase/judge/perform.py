@@ -23,7 +23,8 @@ from hardcase.judge.tasks import (
     TestResult,
 )
 from hardcase.problem import Comparison, Verdict
-from hardcase.sandbox.box import MAX_ARGUMENT_BYTES, MAX_ARGUMENTS
+from hardcase.sandbox.box import MAX_ARGUMENT_BYTES, MAX_ARGUMENTS, Ending
+from hardcase.sandbox.folders import inside_name
 
 
 def perform(task: Task[Any], runner: Runner, shelf: Shelf) -> object:
@@ -104,13 +105,21 @@ def _call(program: Ready, call: Call, collect: str | None, shelf: Shelf) -> Run:
     line = " ".join(call.args).encode(errors="replace")
     if b"\0" in line or len(line) > MAX_ARGUMENT_BYTES or len(call.args) > MAX_ARGUMENTS:
         return Run(Verdict.RE, 126, Blob(), "the arguments are too long, or hold a zero byte")
-    outcome, box = program.run(shelf.file(call.stdin), call.args), program.box
+    files = {inside_name(name): shelf.data(blob) for name, blob in call.files}
+    box = program.box
+    if files:
+        box.furnish(files)
+    outcome = program.run(shelf.file(call.stdin), call.args)
     verdict = program.failure(outcome)[0] if outcome.ending or outcome.status else Verdict.AC
-    collected = None
-    if collect and not outcome.ending and (box.scratch / collect).is_file():
-        collected = Blob((box.scratch / collect).read_bytes())
     stdout = Blob() if verdict is Verdict.OLE else Blob(box.stdout())
-    return Run(verdict, outcome.status, stdout, box.stderr(), outcome.seconds, outcome.memory_bytes, collected)
+
+    def left(name: str | None) -> Blob | None:
+        data = box.left(inside_name(name)) if name and outcome.ending is not Ending.FILES else None
+        return None if data is None else Blob(data)
+
+    fetched = tuple((name, blob) for name in call.fetch if (blob := left(name)))
+    stderr = box.stderr(call.stderr_bytes)
+    return Run(verdict, outcome.status, stdout, stderr, outcome.seconds, outcome.memory_bytes, left(collect), fetched)
 
 
 def _check(task: Checking, runner: Runner, shelf: Shelf) -> Rulings:

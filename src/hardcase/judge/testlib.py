@@ -6,6 +6,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+from hardcase.blob import digest_of
 from hardcase.errors import ToolchainError
 from hardcase.problem import Program
 
@@ -36,6 +37,11 @@ def text_for(program: Program, named: Path | None) -> str | None:
 @cache
 def _read(named: Path | None) -> str:
     return header(named).read_text(encoding="utf-8", errors="replace")
+
+
+def is_pinned(text: str) -> bool:
+    """Whether this is the copy in the version of p2d that the project requires."""
+    return digest_of(text) == "1750ab20fcdd15675ef1ca5ad2c43983"
 
 
 def mended(text: str) -> str:

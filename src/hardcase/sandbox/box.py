@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hardcase.errors import JudgeError
+from hardcase.sandbox.folders import check_names, empty, write_files
 from hardcase.sandbox.layers import Layers, readable, wrapper
 
 # These mirror native/spawner.h.
@@ -119,20 +120,25 @@ class Box:
     def stage(self, files: Mapping[str, bytes]) -> None:
         """Makes these, and no others, the read-only files under `STAGE`."""
         if files != self._staged:
-            _empty(self._stage)
+            empty(self._stage)
             self._staged = {}
-            for name, data in files.items():
-                if "/" in name:
-                    (self._stage / name).parent.mkdir(parents=True, exist_ok=True)
-                (self._stage / name).write_bytes(data)
+            write_files(self._stage, files)
             self._staged = files
+
+    def furnish(self, files: Mapping[str, bytes]) -> None:
+        """Puts these in the working folder of the next run."""
+        check_names(files)
+        empty(self.scratch)
+        self._dirty = True
+        write_files(self.scratch, files)
+        self._dirty = False
 
     def run(
         self, command: Sequence[str], stdin: int, bounds: Bounds, image: int | None = None, passed: Sequence[int] = ()
     ) -> Outcome:
         """`image` is the executable, or a warm interpreter's code. Without one, the command starts with a path."""
         if self._dirty:
-            _empty(self.scratch)
+            empty(self.scratch)
         request = _REQUEST.pack(*bounds, image is not None) + ("\0".join(command) + "\0").encode(errors="replace")
         files = array("i", (stdin, *passed) if image is None else (stdin, image, *passed))
         try:
@@ -146,6 +152,11 @@ class Box:
         if ending >= len(_ENDINGS):
             raise BoxLostError(f"the sandbox cannot start {command[0]}: {os.strerror(status)}")
         return Outcome(_ENDINGS[ending], status, seconds, memory, self._stdout_size)
+
+    def left(self, name: str) -> bytes | None:
+        """A file from the last run's working folder. Runs cannot make links, so it is one of their own."""
+        path = self.scratch / name
+        return path.read_bytes() if path.is_file() else None
 
     def stdout(self) -> bytes:
         return os.pread(self._stdout, self._stdout_size, 0)
@@ -180,12 +191,3 @@ class Box:
             return self._channel.recv(_RESULT.size)
         except ConnectionError:
             return b""
-
-
-def _empty(folder: Path) -> None:
-    for entry in os.scandir(folder):
-        if entry.is_dir(follow_symlinks=False):
-            shutil.rmtree(entry)
-        else:
-            os.unlink(entry)
-    os.utime(folder, (0, 0))

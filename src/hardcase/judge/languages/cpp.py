@@ -3,78 +3,96 @@
 import re
 import shutil
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from hardcase.blob import digest_of
 from hardcase.errors import ToolchainError
 from hardcase.judge import testlib
 from hardcase.judge.languages import gcc
+from hardcase.judge.languages.declarations import declarations
 from hardcase.judge.languages.language import Built, CompileError, CompileLimitError, Language, Workshop, files_of
 from hardcase.problem import MEGABYTE, Program
 from hardcase.sandbox.box import STAGE
 
+_MAIN = "program.cpp"
 _BITS = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]bits/stdc\+\+\.h', re.MULTILINE)
-_TWENTY = re.compile(r"\b(ranges|views|numbers)::|<=>|\b(concept|consteval|bit_width|countl_zero)\b|\.contains\(")
+_TWENTY = re.compile(r"\b(ranges|views|numbers)::|<=>|\b(concept|consteval|bit_width|countl_zero)\b")
 _CHANGES_LIBRARY = re.compile(r"#\s*(undef|define\s+(_GLIBCXX|NDEBUG|__STDC|_\w+_SOURCE))")
-_HEADER_BOUNDS = gcc.BOUNDS._replace(seconds=120.0, output_bytes=1024 * MEGABYTE)
+_TOOL_BOUNDS = gcc.BOUNDS._replace(seconds=300.0, output_bytes=1024 * MEGABYTE)
+_declarations = cache(declarations)
 
 
 def _build(program: Program, workshop: Workshop) -> Built:
-    files = files_of(program, "program.cpp", gcc.from_windows)
-    source = files["program.cpp"].decode()
-    sources = [f"{STAGE}/{name}" for name in files if name.endswith((".cpp", ".cc", ".cxx", ".c++", ".C"))]
-    library = testlib.text_for(program, workshop.options.testlib)
-    flags = [*gcc.FLAGS, "-O2"]
-    if library is not None:
+    files = files_of(program, _MAIN, _modernised)
+    source = files[_MAIN].decode()
+    inputs = [f"{STAGE}/{name}" for name in files if name.endswith((".cpp", ".cc", ".cxx", ".c++", ".C"))]
+    alone = len(inputs) == 1
+    prelude = "#include <bits/stdc++.h>\n" if alone and _can_come_first(_BITS, source, _CHANGES_LIBRARY) else ""
+    flags = ["-O2"]
+    if library := testlib.text_for(program, workshop.options.testlib):
         files["testlib.h"] = testlib.mended(library).encode()
         # Nearly all of testlib goes unused, and this drops it before it is optimised.
-        flags = [*gcc.FLAGS, "-O1", *["-fwhole-program"] * (len(sources) == 1)]
+        flags = ["-O1", "-fwhole-program"] if alone else ["-O1"]
+        if alone and _can_come_first(testlib.INCLUDE, source, re.compile(r"#\s*(define|undef)")):
+            text = testlib.mended(library)
+            if testlib.is_pinned(library):
+                # First, so that testlib's globals are made before the program's.
+                inputs.insert(0, str(_made_once(workshop, ["-O2", "-std=gnu++17", "-ffunction-sections", "-c"], text)))
+                flags, text = ["-O1"], _declarations(text)
+            prelude += text
     workshop.tool_box().stage(files)
 
-    prelude = _prelude(source, library) if len(sources) == 1 else ""
     errors = []
     for standard in (20, 17, 14) if _TWENTY.search(source) else (17, 20, 14):
         chosen = [*flags, f"-std=gnu++{standard}"]
+        if prelude:
+            chosen += ["-include", str(_made_once(workshop, chosen, prelude).with_suffix(""))]
         try:
-            return gcc.link(
-                workshop, [*chosen, "-w", "-fmax-errors=5", *_precompiled(workshop, chosen, prelude)], sources
-            )
+            return gcc.link(workshop, [*gcc.FLAGS, *chosen, "-w", "-fmax-errors=5"], inputs)
         except CompileLimitError:
             raise
         except CompileError as error:
             errors.append(error)
+            if "collect2: error" in str(error):  # it compiled, and no other standard would link it
+                break
     raise errors[0]
 
 
-def _prelude(source: str, library: str | None) -> str:
-    """The large headers that the program includes, where reading them first cannot change their meaning."""
-    bits = _BITS.search(source)
-    prelude = "#include <bits/stdc++.h>\n" if bits else ""
-    if bits and _CHANGES_LIBRARY.search(source, 0, bits.start()):
-        return ""
-    include = testlib.INCLUDE.search(source)
-    if library is not None and include and not re.search(r"#\s*(define|undef)", source[: include.start()]):
-        prelude += testlib.mended(library)
-    return prelude
+def _modernised(source: str) -> str:
+    source = gcc.from_windows(source)
+    if re.search(r"(?<![\w.>:])gets\s*\(", source) and not re.search(
+        r"\b(void|int|long|ll|bool|string|char)[\s*&]+gets\b", source
+    ):
+        # C++14 took it out of the headers, but the C library still has it.
+        return f'extern "C" char *gets(char *);\n#line 1\n{source}'
+    return source
 
 
-def _precompiled(workshop: Workshop, flags: Sequence[str], prelude: str) -> list[str]:
-    """The flags that read the prelude from a precompiled header."""
-    if not prelude:
-        return []
+def _can_come_first(include: re.Pattern[str], source: str, changes_it: re.Pattern[str]) -> bool:
+    """Whether the source includes a header, and nothing before that gives the header another meaning."""
+    found = include.search(source)
+    return found is not None and not changes_it.search(source, 0, found.start())
+
+
+def _made_once(workshop: Workshop, flags: Sequence[str], text: str) -> Path:
+    """The text as an object file (`-c`) or as a precompiled header, which must lie beside the text."""
     box, toolchain = workshop.tool_box(), workshop.toolchain
+    command = [str(toolchain.command), *gcc.FLAGS, "-w", *flags, "-x", "c++" if "-c" in flags else "c++-header"]
+    source, product = ("library.cpp", "library.o") if "-c" in flags else ("prelude.h", "prelude.h.gch")
 
     def make(folder: Path) -> None:
-        (folder / "prelude.h").write_text(prelude)
-        command = [str(toolchain.command), *flags, "-w", "-x", "c++-header", str(folder / "prelude.h"), "-o", "header"]
+        (folder / source).write_text(text, encoding="utf-8")
         try:
-            workshop.compile(box, command, bounds=_HEADER_BOUNDS)
+            workshop.compile(box, [*command, str(folder / source), "-o", product], bounds=_TOOL_BOUNDS)
         except CompileLimitError as error:
             raise ToolchainError(f"{toolchain.command} cannot precompile a header: {error}") from error
-        shutil.move(box.scratch / "header", folder / "prelude.h.gch")
+        shutil.move(box.scratch / product, folder / product)
 
-    folder = workshop.cache.tool(digest_of(str(toolchain.command), toolchain.version, *flags, prelude), make)
-    return ["-include", str(folder / "prelude.h")]
+    return (
+        workshop.cache.tool(digest_of(str(toolchain.command), toolchain.version, *gcc.FLAGS, *flags, text), make)
+        / product
+    )
 
 
 CPP = Language(

@@ -4,13 +4,14 @@ import marshal
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from hardcase.errors import JudgeError
+from hardcase.errors import InputError, JudgeError
 from hardcase.judge.cache import Cache
 from hardcase.judge.options import JudgeOptions
 from hardcase.problem import MEGABYTE, Limits, Program
 from hardcase.sandbox.box import STAGE, Bounds, Box, Ending, Kind, Outcome
+from hardcase.sandbox.folders import check_names, inside_name
 from hardcase.sandbox.host import Host
 from hardcase.sandbox.memory import sealed
 
@@ -142,13 +143,11 @@ def encoded(text: str) -> bytes:
 
 def files_of(program: Program, main_name: str, adapt: Callable[[str], str] = str) -> dict[str, bytes]:
     """The program's files, under names that stay inside their folder."""
-    files = {}
-    for name, text in (*program.files, (main_name, program.source)):
-        path = PurePosixPath(name)
-        if path.is_absolute() or not path.name or ".." in path.parts or "\0" in name or len(encoded(name)) > 255:
-            raise CompileError(f"{name!r} cannot be the name of one of a program's files")
-        files[encoded(str(path)).decode()] = encoded(adapt(text))
-    for name in files:
-        if any(str(parent) in files for parent in PurePosixPath(name).parents):
-            raise CompileError(f"{name!r} lies in a folder that is also one of the program's files")
+    try:
+        files = {
+            inside_name(name): encoded(adapt(text)) for name, text in (*program.files, (main_name, program.source))
+        }
+        check_names(files)
+    except InputError as error:
+        raise CompileError(str(error)) from None
     return files

@@ -28,17 +28,18 @@ void open_scratch(void) {
     if (!(scratch = opendir("."))) die("open the scratch folder");
 }
 
-/* Returns how many files there are. A program can neither delete a file nor make a folder, so this sees them all. */
-static int measure_scratch(int64_t *bytes) {
-    int count = 0;
+/* Adds to the counts. A program can neither delete nor move a file, so this sees all that it holds. */
+static void measure_folder(DIR *folder, int32_t *count, int64_t *bytes) {
     struct stat about;
-    rewinddir(scratch);
-    for (struct dirent *entry; count <= MAX_FILES && (entry = readdir(scratch));) {
+    rewinddir(folder);
+    for (struct dirent *entry; *count <= MAX_FILES && (entry = readdir(folder));) {
         if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..")) continue;
-        count++;
-        if (!fstatat(dirfd(scratch), entry->d_name, &about, AT_SYMLINK_NOFOLLOW)) *bytes += about.st_size;
+        ++*count;
+        if (fstatat(dirfd(folder), entry->d_name, &about, AT_SYMLINK_NOFOLLOW)) continue;
+        *bytes += about.st_size;
+        DIR *inner = S_ISDIR(about.st_mode) ? fdopendir(openat(dirfd(folder), entry->d_name, O_RDONLY | O_CLOEXEC)) : NULL;
+        if (inner) measure_folder(inner, count, bytes), closedir(inner);
     }
-    return count;
 }
 
 static double seconds_on(clockid_t clock) {
@@ -90,7 +91,8 @@ static int64_t size_of(int file) {
 /* Updates the sizes, and names the first limit that is broken. */
 static enum ending broken_limit(enum kind kind, const struct request *request, struct result *result) {
     int64_t bytes = 0;
-    result->left_files = measure_scratch(&bytes);
+    result->left_files = 0;
+    measure_folder(scratch, &result->left_files, &bytes);
     result->stdout_size = size_of(1);
     result->stderr_size = size_of(2);
     if (result->memory > request->memory) return MEMORY;
