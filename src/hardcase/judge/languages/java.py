@@ -71,7 +71,8 @@ JAVA = Language(
     commands=("javac",),
     install="apt install default-jdk-headless",
     self_test="""class Sum { public static void main(String[] args) {
-        java.util.Scanner in = new java.util.Scanner(System.in); System.out.println(in.nextInt() + in.nextInt()); } }""",
+        java.util.Scanner in = new java.util.Scanner(System.in);
+        System.out.println(in.nextInt() + in.nextInt()); } }""",
     probe=_probe,
     build=_build,
     start=_start,

@@ -1,0 +1,98 @@
+"""The Python API: load problems, open a judge once, judge many programs. `docs/api.md` describes it."""
+
+import asyncio
+import math
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from typing import Self
+
+from hardcase.errors import InputError
+from hardcase.formats.source import Source, open_source
+from hardcase.judge.languages.names import NAMES, language_named
+from hardcase.judge.local import LocalExecutor
+from hardcase.judge.options import JudgeOptions
+from hardcase.judge.tasks import Judgement, Judging
+from hardcase.problem import Problem, Program
+
+
+def load(
+    source: str | os.PathLike[str],
+    *,
+    tests: str | os.PathLike[str] | None = None,
+    ids: Iterable[str] = (),
+    sample: int | None = None,
+    seed: int = 0,
+) -> Source:
+    """The problems in anything that the command line takes as a SOURCE. Iterate over them, or `get` one by id."""
+    return open_source(source, tests=tests, ids=[ids] if isinstance(ids, str) else ids, sample=sample, seed=seed)
+
+
+class Judge:
+    """A pool of contained workers. It is safe from any thread, and a forked child gets workers of its own."""
+
+    def __init__(
+        self,
+        jobs: int | None = None,
+        *,
+        time_multipliers: Mapping[str, float] | None = None,
+        toolchains: Mapping[str, str | os.PathLike[str]] | None = None,
+        uncontained: bool = False,
+    ) -> None:
+        multipliers = {_known(label): factor for label, factor in (time_multipliers or {}).items()}
+        if not all(0 < factor < math.inf for factor in multipliers.values()):
+            raise InputError(f"time_multipliers is {time_multipliers}: each must be a positive number")
+        commands = {_known(label): os.fspath(path) for label, path in (toolchains or {}).items()}
+        options = JudgeOptions(uncontained, tuple(multipliers.items()), tuple(commands.items()))
+        self._executor = LocalExecutor(jobs, options)
+
+    def run(self, problem: Problem, program: Program, *, all_tests: bool = False) -> Judgement:
+        """Stops at the first failed test, unless `all_tests` is set."""
+        return self._submit(problem, program, all_tests).result()
+
+    async def run_async(self, problem: Problem, program: Program, *, all_tests: bool = False) -> Judgement:
+        return await asyncio.wrap_future(self._submit(problem, program, all_tests))
+
+    def run_many(self, pairs: Iterable[tuple[Problem, Program]], *, all_tests: bool = False) -> Iterator[Judgement]:
+        """Judges in parallel and yields in order. It reads only a little ahead, so `pairs` may be endless."""
+        pending: deque[Future[Judgement]] = deque()
+        try:
+            for problem, program in pairs:
+                pending.append(self._submit(problem, program, all_tests))
+                if len(pending) >= 32 * self._executor.jobs:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def close(self) -> None:
+        """Ends the workers, and any work that is not done."""
+        self._executor.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await asyncio.to_thread(self.close)
+
+    def _submit(self, problem: Problem, program: Program, all_tests: bool) -> Future[Judgement]:
+        if problem.unfit or not problem.tests:
+            raise InputError(f"problem {problem.id} cannot be judged: {problem.unfit or 'it has no tests'}")
+        program = Program(program.source, language_named(program.language), files=program.files)
+        most = None if all_tests else 1
+        return self._executor.submit(Judging(program, tuple(problem.tests), problem.limits, problem.checker, most))
+
+
+def _known(label: str) -> str:
+    if language_named(label) not in NAMES:
+        raise InputError(f"{label!r} is not one of the languages: {', '.join(NAMES)}")
+    return language_named(label)
