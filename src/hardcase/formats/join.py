@@ -54,5 +54,5 @@ def _brings_checker(partner: Problem, problem: Problem) -> bool:
 
 
 def _spelling(entry: Entry) -> str:
-    """Codeforces problems are `2046/A` in one data set and `2046_A` in the next."""
-    return entry.id.replace("/", "_")
+    """Codeforces problems are `2046/A` in one data set and `2046_A` in the next; APPS has both `0001` and `1`."""
+    return entry.id.replace("/", "_").lstrip("0")

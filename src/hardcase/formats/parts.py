@@ -1,5 +1,6 @@
 """Tests, programs and limits from outside values, made clean in one place for all layouts."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from hardcase.blob import Blob
@@ -70,3 +71,26 @@ def limits_of(seconds: float | None, memory_bytes: float | None) -> Limits:
         raise InputError(f"the time limit is {seconds:,.0f} seconds, over {_MOST.seconds:.0f}: check its unit")
     memory = int(min(memory_bytes or UNSTATED.memory_bytes, _MOST.memory_bytes))
     return Limits(seconds or UNSTATED.seconds, memory)
+
+
+def limits_in_prose(time: str, memory: str) -> Limits:
+    """From `2 seconds` and `256 megabytes`. Of a range, its upper end."""
+    size = _amount(memory, {"g": 1024 * MEGABYTE, "m": MEGABYTE, "k": 1024, "b": 1, "": MEGABYTE})
+    # TACO gives CodeChef's limit on the source, 50000 bytes, as the memory limit.
+    return limits_of(_amount(time, {"s": 1, "ms": 0.001, "mil": 0.001, "": 1}), size if size >= MEGABYTE else None)
+
+
+def _amount(text: str, units: dict[str, float]) -> float:
+    found = re.findall(r"(\d{1,12}(?:\.\d{1,9})?) ?([a-z]*)", re.sub(r",(?=\d{3})", "", text.lower()).replace(",", "."))
+    amounts = [float(number) * size for number, word in found for unit, size in units.items() if _is_unit(word, unit)]
+    return amounts[-1] if amounts else 0
+
+
+def _is_unit(word: str, unit: str) -> bool:
+    return word.startswith(unit) if unit else not word
+
+
+def site_named(label: str) -> str:
+    """Spelled as CodeContests+ spells it."""
+    known = ("Codeforces", "AtCoder", "CodeChef", "AIZU", "HackerEarth", "CodeJam", "LeetCode", "Kattis")
+    return next((site for site in known if site.lower() == label.lower()), label)

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from hardcase.blob import digest_of
 from hardcase.errors import InputError
-from hardcase.formats.discover import discover
+from hardcase.formats.discover import discover, local_paths
 from hardcase.formats.index import Index
 from hardcase.formats.join import Partners, joined
 from hardcase.problem import Problem
@@ -34,9 +34,11 @@ class Source:
         warn: Callable[[str], None],
     ) -> None:
         self._warn, self._wanted = warn, dict.fromkeys(ids)
+        self.paths = local_paths(spec) + (local_paths(tests) if tests else [])
+        """The files and folders on this machine that were named."""
         self._bad: set[str] = set()
-        self._index = Index(spec, discover(spec, layout), self._complain)
-        self._partners = Partners(Index(tests, discover(tests, None), self._complain)) if tests else None
+        self._index = Index(spec, discover(spec, layout, warn), self._complain)
+        self._partners = Partners(Index(tests, discover(tests, None, warn), self._complain)) if tests else None
         self._chosen: dict[str, None] | None = None
         """None stands for all, which are then found as they are read."""
         self._total: int | None = None

@@ -1,12 +1,12 @@
-"""What a statement says that its layout does not: samples and a tolerance. In doubt, nothing is taken."""
+"""What a statement says that its layout does not: samples, a tolerance, interaction. In doubt, nothing is taken."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hardcase.blob import Blob
-from hardcase.formats.parts import clean_data
-from hardcase.problem import Comparison, Test
+from hardcase.formats.parts import INTERACTIVE, clean_data
+from hardcase.problem import Comparison, Problem, Test
 
 _HEADING = re.compile(
     r"(?P<marked>(?:sample|example) )?(?P<side>input|output)(?: ?#?\d+)?(?P<for> for (?:the )?sample input(?: \d+)?)?"
@@ -19,6 +19,33 @@ _NOT_DATA = re.compile(r"<image>|&[lg]t;|&amp;|\.\.\. |^\s*(?:explanation|note)\
 
 _CUE = re.compile(r"\b(?:absolute|relative)\b[^.]{0,40}\b(?:error|difference|precision)|\berror\b", re.IGNORECASE)
 _POWER = re.compile(r"\b(?:10 ?(?:\^|\*\*)? ?[{(]? ?|1(?:\.0)?[eE])[-\u2212\u2013] ?(\d{1,2})\b|\b(0\.0+[1-9])\b")
+_INTERACTIVE = re.compile(
+    r"\bthis (?:is an interactive (?:problem|task)|(?:problem|task) is interactive)|^[-#* ]*Interaction[-* ]*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def stated_unfit(statement: str) -> str:
+    return INTERACTIVE if "nteracti" in statement and _INTERACTIVE.search(statement) else ""
+
+
+def printed_samples(samples: Sequence[Test]) -> str:
+    """An examples section, in the form that `with_samples` reads."""
+    pairs = (
+        f"\n\nInput\n\n{test.input.text().rstrip()}\n\nOutput\n\n{test.answer.text().rstrip()}" for test in samples
+    )
+    return "Examples" + "".join(pairs) if samples else ""
+
+
+def statement_with_samples(problem: Problem) -> str:
+    """Packages keep their samples out of the statement. A prompt or a row needs them in it."""
+    words = " ".join(problem.statement.split())
+    shown = list(_printed(problem.statement)) or (
+        not problem.package and any(" ".join(test.input.text().split()) in words for test in problem.samples)
+    )
+    if shown or not problem.samples:
+        return problem.statement
+    return f"{problem.statement.rstrip()}\n\n{printed_samples(problem.samples)}\n"
 
 
 def stated_comparison(statement: str) -> Comparison:
@@ -33,7 +60,7 @@ def stated_comparison(statement: str) -> Comparison:
     return Comparison()
 
 
-def with_samples(tests: tuple[Test, ...], statement: str, *, add: bool = True) -> tuple[Test, ...]:
+def with_samples(tests: tuple[Test, ...], statement: str) -> tuple[Test, ...]:
     """Marks the tests that the statement prints as samples, and puts the samples that are missing first."""
     printed = {tuple(given.split()): (given, answer) for given, answer in _printed(statement)}
     longest = 2 * max((len(given) for given, _ in printed.values()), default=-50) + 50
@@ -41,7 +68,7 @@ def with_samples(tests: tuple[Test, ...], statement: str, *, add: bool = True) -
     for test in tests:
         found = test.input.size <= longest and printed.pop(tuple(test.input.text().split()), None)
         marked.append(replace(test, origin="sample") if found and _is_printed(test, found[0]) else test)
-    sure = [pair for pair in printed.values() if add and all(map(_is_plain_data, pair))]
+    sure = [pair for pair in printed.values() if all(map(_is_plain_data, pair))]
     added = [
         Test(f"sample-{number}", Blob(clean_data(given)), Blob(clean_data(answer)), "sample")
         for number, (given, answer) in enumerate(sure, 1)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
+from hardcase.errors import InputError
 from hardcase.problem import Problem
 
 
@@ -41,3 +42,22 @@ class Store(Protocol):
 
     def release(self) -> None:
         """Drops the files and buffers that `load` keeps open."""
+
+
+@dataclass(frozen=True)
+class Broken:
+    """In place of a store that could not be opened."""
+
+    message: str
+
+    def count(self) -> int:
+        return 0
+
+    def entries(self) -> Iterator[Unreadable]:
+        yield Unreadable(self.message)
+
+    def load(self, entry: Entry) -> Problem:
+        raise InputError(self.message)
+
+    def release(self) -> None:
+        pass

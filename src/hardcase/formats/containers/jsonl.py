@@ -45,10 +45,10 @@ class JsonLines:
         self._offset = 0
 
     def count(self) -> int | None:
-        if self._file.remote or self._file.size > _CHEAP_BYTES:
+        if not self._file.path or self._file.size > _CHEAP_BYTES:
             return None
         with self._file.open() as raw:
-            if raw.read(8).startswith(tuple(_INFLATERS)):
+            if (raw.read(8) or b"").startswith(tuple(_INFLATERS)):
                 return None
         return sum(1 for _ in self._lines())
 
@@ -139,9 +139,8 @@ class JsonLines:
 
     @contextmanager
     def _inflated(self) -> Iterator[IO[bytes]]:
-        with self._file.open() as raw:
-            start = raw.read(8)
-            raw.seek(0)
+        with io.BufferedReader(self._file.open(), 2**17 if self._file.path else 8 * MEGABYTE) as raw:
+            start = raw.peek(8)
             inflate = next((inflate for magic, inflate in _INFLATERS.items() if start.startswith(magic)), None)
             yield cast(IO[bytes], inflate(raw)) if inflate else raw
 

@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 
 from hardcase.errors import InputError
 from hardcase.formats import caps
+from hardcase.formats.containers.batches import entries_in, naming_damage, row_of
 from hardcase.formats.containers.file import File
 from hardcase.formats.layouts.layout import Layout
 from hardcase.formats.layouts.table import layout_of
-from hardcase.formats.row import Row
 from hardcase.formats.store import Entry, Unreadable
 from hardcase.problem import MEGABYTE, Problem
 
@@ -30,7 +30,7 @@ class Parquet:
         """The row that `_rows` gives next. A row group can only be read from its start, and may hold many GB."""
 
     def count(self) -> int | None:
-        if self._file.remote:
+        if not self._file.path:
             return None
         with self._reader(f"{self._file.name}: ") as reader:
             return int(reader.metadata.num_rows)
@@ -42,14 +42,7 @@ class Parquet:
             sizes = (metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))
             self._starts = list(itertools.accumulate(sizes, initial=0))
             batches = reader.iter_batches(256, columns=[key for key in layout.keys if key in names], use_threads=False)
-            for place, values in enumerate(values for batch in batches for values in batch.to_pylist()):
-                where = f"{self._file.name}, row {place + 1}"
-                try:
-                    problem_id, site = layout.identify(Row(values))
-                except InputError as error:
-                    yield Unreadable(f"{where}: {error}")
-                else:
-                    yield Entry(problem_id, where, self, place, site)
+            yield from entries_in(batches, layout, self._file.name, self)
 
     def load(self, entry: Entry) -> Problem:
         assert self._layout is not None
@@ -62,7 +55,6 @@ class Parquet:
         if batch is None:
             raise InputError("the file has fewer rows than it says")
         self._rows, self._next = rows, entry.place + 1
-        caps.check_size("the row", batch.nbytes, caps.ROW_BYTES)
         return self._layout.read(row_of(batch))
 
     def release(self) -> None:
@@ -80,22 +72,8 @@ class Parquet:
 
     @contextmanager
     def _reader(self, where: str) -> Iterator[pq.ParquetFile]:
-        try:
-            with self._file.open() as stream:
-                # Without a buffer size, a whole column of the row group is read at once.
-                reader = pq.ParquetFile(stream, metadata=self._metadata, buffer_size=MEGABYTE, pre_buffer=False)
-                self._metadata = reader.metadata
-                yield reader
-        except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
-            raise InputError(f"{where}the Parquet file is cut off or damaged: {one_line(error)}") from None
-
-
-def row_of(batch: pa.RecordBatch) -> Row:
-    try:
-        return Row(batch.to_pylist()[0])
-    except UnicodeDecodeError:
-        raise InputError("the row holds text that is not UTF-8") from None
-
-
-def one_line(error: Exception) -> str:
-    return " ".join(str(error).split())[:200]
+        with naming_damage(f"{where}the Parquet file"), self._file.open() as stream:
+            # Without a buffer size, a whole column of the row group is read at once.
+            reader = pq.ParquetFile(stream, metadata=self._metadata, buffer_size=MEGABYTE, pre_buffer=False)
+            self._metadata = reader.metadata
+            yield reader

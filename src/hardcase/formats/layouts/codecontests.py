@@ -4,7 +4,7 @@ from hardcase.errors import InputError
 from hardcase.formats import parts
 from hardcase.formats.layouts.layout import Layout
 from hardcase.formats.row import Row
-from hardcase.formats.statement import stated_comparison
+from hardcase.formats.statement import stated_comparison, stated_unfit
 from hardcase.problem import Origin, Problem, Program, Test
 
 LANGUAGES = ("unknown", "python2", "cpp", "python3", "java")
@@ -13,9 +13,13 @@ GROUPS: dict[Origin, str] = {"sample": "public", "official": "private", "stored"
 CREDIT = "CodeContests, by DeepMind (deepmind/code_contests, CC BY 4.0)"
 
 
+def id_and_title(row: Row) -> tuple[str, str]:
+    word, *rest = row.name("name").split(maxsplit=1)
+    return word.removesuffix(".") or word, "".join(rest)
+
+
 def identify(row: Row) -> tuple[str, str]:
-    word = row.name("name").split()[0]
-    return word.removesuffix(".") or word, _numbered(row.text("source"), SITES)
+    return id_and_title(row)[0], _numbered(row.text("source"), SITES)
 
 
 def read(row: Row) -> Problem:
@@ -30,10 +34,10 @@ def read(row: Row) -> Problem:
         checker=stated_comparison(statement),
         correct=_programs(row, "solutions", "correct"),
         incorrect=_programs(row, "incorrect_solutions", "incorrect"),
-        title="".join(row.name("name").split(maxsplit=1)[1:]),
+        title=id_and_title(row)[1],
         site=site,
         credit=CREDIT,
-        unfit=_unfit(row),
+        unfit=_unfit(row) or stated_unfit(statement),
     )
 
 

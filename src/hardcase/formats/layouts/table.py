@@ -3,7 +3,16 @@
 from collections.abc import Collection
 
 from hardcase.errors import InputError
-from hardcase.formats.layouts import codecontests, codecontests_plus
+from hardcase.formats.layouts import (
+    apps,
+    codecontests,
+    codecontests_o,
+    codecontests_plus,
+    livecodebench,
+    open_r1,
+    robusttests,
+    taco,
+)
 from hardcase.formats.layouts.layout import Layout
 
 LAYOUTS = {
@@ -11,6 +20,12 @@ LAYOUTS = {
     for layout in (
         codecontests.LAYOUT,
         codecontests_plus.LAYOUT,
+        robusttests.LAYOUT,
+        codecontests_o.LAYOUT,
+        open_r1.LAYOUT,
+        livecodebench.LAYOUT,
+        taco.LAYOUT,
+        apps.LAYOUT,
     )
 }
 

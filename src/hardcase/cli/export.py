@@ -1,0 +1,75 @@
+"""`hardcase export`."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hardcase.cli.display import progress, say, say_json, warn
+from hardcase.cli.judging import Jobs, Json, Uncontained, judge_options, open_executor
+from hardcase.cli.sources import Layout, Problems, Sample, Seed, SourceArgument, Tests
+from hardcase.problem import Problem
+
+_LAYOUTS = "codecontests-plus, robusttests, codecontests, icpc, new-tests, verl or trl."
+
+
+def command(
+    source: SourceArgument,
+    to: Annotated[str, typer.Option(metavar="LAYOUT", help=_LAYOUTS, show_default=False)],
+    output: Annotated[
+        Path, typer.Option("-o", "--output", help="A .parquet or .jsonl file. Any other path is a folder.")
+    ],
+    min_tpr: Annotated[float | None, typer.Option(min=0, max=1, help="Only problems with at least this TPR.")] = None,
+    min_tnr: Annotated[float | None, typer.Option(min=0, max=1, help="Only problems with at least this TNR.")] = None,
+    min_programs: Annotated[int, typer.Option(min=0, help="Programs that such a rate needs behind it.")] = 5,
+    force: Annotated[bool, typer.Option("--force", help="Replace what is at the output path.")] = False,
+    problem: Problems = None,
+    sample: Sample = None,
+    seed: Seed = 0,
+    layout: Layout = None,
+    tests: Tests = None,
+    jobs: Jobs = None,
+    uncontained: Uncontained = False,
+    as_json: Json = False,
+) -> None:
+    """Write problems and their tests in a layout that a trainer or a judge loads."""
+    from hardcase.formats.export.bar import Bar
+    from hardcase.formats.export.exporting import export, target_for
+    from hardcase.formats.export.summary import counted, plural
+    from hardcase.formats.source import open_source
+
+    target_for(to, output)
+    problems = open_source(source, layout=layout, tests=tests, ids=problem, sample=sample, seed=seed, warn=warn)
+
+    def counting() -> Iterator[Problem]:
+        with progress("Exporting", problems.count) as advance:
+            for each in problems:
+                yield each
+                advance(each.id)
+                del each
+
+    with ExitStack() as stack:
+        summary = export(
+            counting(),
+            to,
+            output,
+            sources=problems.paths,
+            executor=cache(lambda: stack.enter_context(open_executor(jobs, None, judge_options(uncontained, None)))),
+            bar=Bar(min_tpr, min_tnr, min_programs),
+            force=force,
+        )
+    for reason, ids in summary.left_out.items():
+        warn(f"Left out {counted(ids)}: {reason}")
+    for note, ids in summary.notes.items():
+        warn(f"Warning for {counted(ids)}: {note}")
+    if problems.bad_rows:
+        warn(f"Skipped {plural(problems.bad_rows, 'bad row')}, named above")
+    if as_json:
+        counts = {"problems": summary.problems, "tests": summary.tests, "bad_rows": problems.bad_rows}
+        say_json({"path": str(output), **counts, "left_out": summary.left_out, "warnings": summary.notes})
+    else:
+        say(f"Wrote {plural(summary.problems, 'problem')} to {output}")
+    raise typer.Exit(2 if problems.bad_rows else 0)

@@ -1,0 +1,1 @@
+"""Writing problems in the layouts that trainers and judges load."""

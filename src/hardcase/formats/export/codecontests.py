@@ -1,0 +1,59 @@
+"""CodeContests rows."""
+
+import pyarrow as pa
+
+from hardcase.formats.export.codecontests_plus import one_file
+from hardcase.formats.export.target import Note, RowTarget, note_lost_checker, text_of
+from hardcase.formats.layouts.codecontests import GROUPS, LANGUAGES, SITES
+from hardcase.formats.statement import statement_with_samples
+from hardcase.problem import Problem, Program
+
+_TESTS = pa.struct([("input", pa.list_(pa.string())), ("output", pa.list_(pa.string()))])
+_PROGRAMS = pa.struct([("language", pa.list_(pa.int64())), ("solution", pa.list_(pa.string()))])
+_NUMBERS = {language: number for number, language in enumerate(LANGUAGES)} | {"pypy": LANGUAGES.index("python3")}
+
+SCHEMA = pa.schema(
+    [
+        ("name", pa.string()),
+        ("description", pa.string()),
+        *((f"{group}_tests", _TESTS) for group in GROUPS.values()),
+        ("source", pa.int64()),
+        ("solutions", _PROGRAMS),
+        ("incorrect_solutions", _PROGRAMS),
+        ("time_limit", pa.struct([("seconds", pa.int64()), ("nanos", pa.int64())])),
+        ("memory_limit_bytes", pa.int64()),
+        ("input_file", pa.string()),
+        ("output_file", pa.string()),
+    ]
+)
+
+
+def row(problem: Problem, note: Note) -> dict[str, object]:
+    note_lost_checker(problem, note)
+    tests: dict[str, dict[str, list[str]]] = {
+        f"{group}_tests": {"input": [], "output": []} for group in GROUPS.values()
+    }
+    for test in problem.tests:
+        column = tests[f"{GROUPS.get(test.origin, 'generated')}_tests"]
+        column["input"].append(text_of(test.input))
+        column["output"].append(text_of(test.answer))
+    seconds, nanos = divmod(round(problem.limits.seconds * 10**9), 10**9)
+    return {
+        "name": f"{'_'.join(problem.id.split())}. {problem.title}".strip(),
+        "description": statement_with_samples(problem),
+        **tests,
+        "source": SITES.index(problem.site) if problem.site in SITES else 0,
+        "solutions": _programs(problem.correct),
+        "incorrect_solutions": _programs(problem.incorrect),
+        "time_limit": {"seconds": seconds, "nanos": nanos},
+        "memory_limit_bytes": problem.limits.memory_bytes,
+        "input_file": "",
+        "output_file": "",
+    }
+
+
+def _programs(programs: tuple[Program, ...]) -> dict[str, object]:
+    return {"language": [_NUMBERS.get(p.language, 0) for p in programs], "solution": [one_file(p) for p in programs]}
+
+
+TARGET = RowTarget(SCHEMA, row)

@@ -1,0 +1,131 @@
+"""Validators, the checker and generators, made to speak the ICPC format's protocols."""
+
+import re
+from dataclasses import replace
+from importlib.metadata import distribution
+from pathlib import Path, PurePosixPath
+
+from hardcase.errors import InputError
+from hardcase.formats.builtin_checker import source_of
+from hardcase.formats.export.names import new_folder, safe_name
+from hardcase.formats.export.target import Note
+from hardcase.formats.packages.icpc_programs import EXIT_42
+from hardcase.formats.parts import suffix_of
+from hardcase.judge import testlib
+from hardcase.judge.commands import format_commands
+from hardcase.problem import Comparison, CustomChecker, Problem, Program
+
+_EXIT_42 = """\
+// A testlib validator accepts with exit status 0, and this format wants 42.
+// The handler is registered first, so it runs last: after testlib's own checks at exit.
+#include <cstdio>
+#include <cstdlib>
+#include <unistd.h>
+
+static void translate(int status, void *) {
+    fflush(nullptr);
+    _exit(status == 0 ? 42 : 43);
+}
+
+__attribute__((constructor(101))) static void install() { on_exit(translate, nullptr); }
+"""
+
+_OPEN_R1 = '''\
+"""Calls a checker that takes three files and prints a score, as the ICPC format calls an output validator."""
+
+import contextlib
+import io
+import os
+import sys
+
+CHECKER = {source!r}
+
+output = os.path.join(sys.argv[3], "output.txt")
+with open(output, "wb") as file:
+    file.write(sys.stdin.buffer.read())
+sys.argv[3:] = [output]
+printed = io.StringIO()
+with contextlib.redirect_stdout(printed), contextlib.suppress(SystemExit, Exception):
+    exec(CHECKER, dict(__name__="__main__"))
+scores = printed.getvalue().split()
+sys.exit(42 if scores and float(scores[-1]) in (1, 100) else 43)
+'''
+
+
+def write_validators(problem: Problem, package: Path, note: Note) -> str:
+    """Returns their arguments, which the format gives to all of them alike."""
+    if not problem.validators:
+        note("no input validator, which verifyproblem demands; `hardcase forge` writes one")
+    for number, validator in enumerate(problem.validators, 1):
+        program = validator.program
+        if validator.protocol == "testlib" and program.language != "cpp":
+            note("a testlib validator that is not C++ cannot be converted")
+            continue
+        if validator.protocol == "testlib":
+            program = replace(program, files=(*program.files, (EXIT_42, _EXIT_42)))
+        write_program(program, package / "input_validators", f"validator{number}")
+    arguments = list(dict.fromkeys(validator.args for validator in problem.validators if validator.args))
+    if arguments[1:]:
+        note("its validators take different arguments, and all get those of the first")
+    return " ".join(arguments[0]) if arguments else ""
+
+
+def write_checker(problem: Problem, package: Path) -> dict[str, str]:
+    """Returns the keys for `problem.yaml`."""
+    checker = problem.checker
+    if isinstance(checker, Comparison):
+        if checker.kind == "icpc":
+            return {"validator_flags": " ".join(checker.flags)}
+        checker = CustomChecker(Program(source_of(checker), "cpp"))
+    program = checker.program
+    if checker.protocol == "open-r1":
+        program = Program(_OPEN_R1.format(source=program.source), "python3")
+    elif checker.protocol == "testlib":
+        program = replace(program, files=tuple((dict(program.files) | {"testlib.h": _icpc_testlib()}).items()))
+    write_program(program, package / "output_validators", "checker")
+    return {"validation": "custom", "validator_flags": " ".join(checker.args)}
+
+
+def write_generators(problem: Problem, package: Path) -> None:
+    for number, generator in enumerate(problem.generators, 1):
+        path = write_program(generator.program, package / "generators", f"generator{number}")
+        path.with_suffix(".commands").write_text(format_commands(generator.commands), "utf-8")
+
+
+def write_program(program: Program, parent: Path, name: str) -> Path:
+    """As one file where it can be, and else as a folder."""
+    files = dict(program.files)
+    if header := testlib.text_for(program, None):
+        files["testlib.h"] = testlib.mended(header)
+    suffix = suffix_of(program.language)
+    if suffix == ".txt":
+        suffix = f".{safe_name(program.language)}"
+    source = program.source
+    if program.language == "python2" and "python2" not in source.partition("\n")[0]:
+        source = f"#!/usr/bin/env python2\n{source}"
+    if not files and program.language != "java" and not (parent / f"{name}{suffix}").exists():
+        parent.mkdir(parents=True, exist_ok=True)
+        (parent / f"{name}{suffix}").write_text(source, "utf-8")
+        return parent / f"{name}{suffix}"
+    folder = new_folder(parent, name, program.name + program.digest)
+    main = f"{_main_class(source) if program.language == 'java' else 'main'}{suffix}"
+    for file, text in [*files.items(), (f"_{main}" if main in files else main, source)]:
+        if PurePosixPath(file).is_absolute() or ".." in PurePosixPath(file).parts:
+            raise InputError(f"{program.name} has a file {file!r} that leads outside its folder")
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).write_text(text, "utf-8")
+    return folder
+
+
+def _main_class(source: str) -> str:
+    """Judges name the class after the file."""
+    names = re.findall(r"^public (?:final )?class (\w+)", source, re.MULTILINE | re.ASCII)
+    before = source.partition("void main")[0]
+    names += re.findall(r"^(?:\w+ )*class (\w+)", before, re.MULTILINE | re.ASCII)[::-1]
+    names += re.findall(r"\bpublic\s+(?:final\s+)?class\s+(\w+)", source, re.ASCII)
+    return names[0][:200] if names else "Main"
+
+
+def _icpc_testlib() -> str:
+    """With p2d's copy, the source of a testlib checker speaks this format's protocol."""
+    return Path(str(distribution("p2d").locate_file("p2d/testlib/testlib.h"))).read_text("utf-8")

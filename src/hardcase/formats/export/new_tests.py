@@ -1,0 +1,55 @@
+"""Only the tests that forge added, each with the wrong programs that it kills: for a setter to adopt."""
+
+from pathlib import Path
+
+from hardcase.errors import InputError
+from hardcase.formats.export.names import new_folder, safe_name
+from hardcase.formats.export.target import Context, FolderTarget, LeftOut
+from hardcase.formats.record import StoredFault, Suite
+from hardcase.formats.run import ProblemFolder, RunFolder, is_run
+from hardcase.problem import Problem
+
+
+def write(problem: Problem, parent: Path, context: Context) -> int:
+    stored = _stored(problem, context)
+    record = stored.load()
+    suite = record.suite
+    assert suite is not None
+    brought = {test.input.digest for test in stored.original(record).tests}
+    made = ("generator", "search", "hacker")
+    added = [
+        place for place, test in enumerate(suite.tests) if test.origin in made and test.input.digest not in brought
+    ]
+    if not added:
+        raise LeftOut("forge added no tests")
+    folder = new_folder(parent, safe_name(problem.id), problem.id)
+    for number, place in enumerate(added, 1):
+        test, stem = suite.tests[place], f"forged-{number:0{max(3, len(str(len(added))))}}"
+        (folder / f"{stem}.in").write_bytes(stored.blob(test.input).read())
+        (folder / f"{stem}.ans").write_bytes(stored.blob(test.answer).read())
+        (folder / f"{stem}.desc").write_text(_description(suite, place, set(added)), "utf-8")
+    return len(added)
+
+
+def _stored(problem: Problem, context: Context) -> ProblemFolder:
+    """With `--tests`, the tests come from the last source."""
+    for path in reversed(context.sources):
+        if is_run(path) and (folder := RunFolder(path).folder(problem.id)).exists():
+            return folder
+    raise InputError("--to new-tests needs a RUN as its source: `hardcase forge SOURCE -o RUN` makes one")
+
+
+def _description(suite: Suite, place: int, added: set[int]) -> str:
+    def is_new(fault: StoredFault) -> bool:
+        return all(other in added for other, mark in enumerate(fault.row) if mark == "x")
+
+    test = suite.tests[place]
+    killed = [fault for fault in suite.faults if fault.row[place : place + 1] == "x"]
+    lines = [f"Made by: {test.origin} {test.detail}".strip()]
+    for heading, new in (("Kills, though they pass the problem's own tests", True), ("Also kills", False)):
+        if names := [f"  {fault.name} ({fault.origin})" for fault in killed if is_new(fault) == new]:
+            lines += [f"{heading if new or len(lines) > 1 else 'Kills'}:", *names]
+    return "\n".join(lines if killed else [*lines, "Kills no known wrong program."]) + "\n"
+
+
+TARGET = FolderTarget(write)

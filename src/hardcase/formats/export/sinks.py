@@ -1,0 +1,63 @@
+"""Rows into files, in bounded memory: JSON Lines, Parquet, or a folder of Parquet shards."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from hardcase.problem import MEGABYTE
+
+GROUP_BYTES = 32 * MEGABYTE
+"""Readers hold a row group in memory, and fail on one with over 2 GiB of nested strings."""
+GROUP_ROWS = 1000
+SHARD_BYTES = 500 * MEGABYTE
+
+Rows = Iterable[dict[str, object]]
+
+
+def write_jsonl(rows: Rows, path: Path) -> None:
+    with path.open("w") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+
+
+def write_parquet(rows: Rows, schema: pa.Schema, path: Path) -> None:
+    with _writer(path, schema) as writer:
+        for group in _groups(rows, schema):
+            writer.write_table(group)
+
+
+def write_shards(rows: Rows, schema: pa.Schema, folder: Path) -> None:
+    """Named as the hub names them: `train-00000-of-00004.parquet`."""
+    folder.mkdir()
+    groups = _groups(rows, schema)
+    group, paths = next(groups, None), list[Path]()
+    while group is not None or not paths:
+        paths.append(folder / str(len(paths)))
+        with _writer(paths[-1], schema) as writer:
+            while group is not None:
+                writer.write_table(group)
+                del group
+                group = next(groups, None)
+                if paths[-1].stat().st_size >= SHARD_BYTES:
+                    break
+    for number, path in enumerate(paths):
+        path.rename(folder / f"train-{number:05}-of-{len(paths):05}.parquet")
+
+
+def _writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    return pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=False, write_statistics=False)
+
+
+def _groups(rows: Rows, schema: pa.Schema) -> Iterator[pa.Table]:
+    batches, size = [], 0
+    for row in rows:
+        batches.append(pa.RecordBatch.from_pylist([row], schema))
+        size += batches[-1].nbytes
+        del row
+        if size >= GROUP_BYTES or len(batches) == GROUP_ROWS:
+            yield pa.Table.from_batches(batches)
+            batches, size = [], 0
+    if batches:
+        yield pa.Table.from_batches(batches)

@@ -1,0 +1,43 @@
+"""What an export holds and what it left out."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from hardcase.problem import Problem
+
+
+@dataclass
+class Summary:
+    problems: int = 0
+    tests: int = 0
+    forged: int = 0
+    """Problems that came from a RUN."""
+    held_out: int = 0
+    """Of those, the ones whose rates were measured on held-out programs."""
+    tprs: list[float] = field(default_factory=list)
+    tnrs: list[float] = field(default_factory=list)
+    credits: dict[str, None] = field(default_factory=dict)
+    left_out: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Ids by reason."""
+    notes: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The ids of exported problems, by what was lost of them."""
+
+    def add(self, problem: Problem, tests: int) -> None:
+        self.problems += 1
+        self.tests += tests
+        self.forged += problem.held_out is not None
+        self.held_out += bool(problem.held_out)
+        for rates, rate in ((self.tprs, problem.tpr), (self.tnrs, problem.tnr)):
+            if rate is not None:
+                rates.append(rate)
+        if problem.credit:
+            self.credits[problem.credit] = None
+
+
+def counted(ids: list[str]) -> str:
+    """`12 problems (a, b, c, ...)`."""
+    return f"{plural(len(ids), 'problem')} ({', '.join(ids[:3])}{', ...' if ids[3:] else ''})"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
