@@ -1,0 +1,1 @@
+"""What judging costs, each figure beside its baseline in the same run."""
