@@ -71,6 +71,9 @@ def _rejected(problem: Problem, outputs: Sequence[_Output], voices: int) -> list
     rejected = [output for output in outputs if output.result.verdict is Verdict.WA and output.tokens]
     if not rejected:
         return []
+    # A program that fails a sample has had its say there: it may just be broken.
+    unsound = {output.program for output in rejected if output.test.origin == "sample"}
+    rejected = [output for output in rejected if output.test.origin == "sample" or output.program not in unsound]
     by_test = [
         [output for output in rejected if output.test is test]
         for test in {id(o.test): o.test for o in rejected}.values()
@@ -96,4 +99,6 @@ def _firm(problem: Problem, rejected: Sequence[_Output], voices: int) -> bool:
         # The contest accepted these very outputs, unless a program behaves differently here.
         return (count >= 2 and count * 10 >= voices) or (invited and unchecked and count * 5 >= voices)
     kinds = len({output.tokens for output in rejected})
-    return count >= 2 and ((invited and count * 5 >= voices) or (kinds >= 2 and count * 2 >= voices))
+    return count >= 2 and (
+        (invited and unchecked and count * 5 >= voices) or ((invited or kinds >= 2) and count * 2 >= voices)
+    )

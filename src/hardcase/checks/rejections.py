@@ -64,12 +64,14 @@ def _disputed_tests(
     """By name: those of `problem.tests` on whose answer no majority of the correct programs agrees."""
     tests = {test.name: test for test in problem.tests}
     stops = Counter(o.test for o in rejected(outcomes) if o.test in tests and o.verdict in (Verdict.WA, Verdict.RE))
-    running = {outcome.digest for outcome in outcomes if outcome.rated}
-    voters = independent([program for program in correct if program.digest in running]) if stops else []
+    samples = {sample.name for sample in problem.samples}
     disputed = {}
     for name, _ in stops.most_common(_TESTS_PUT_TO_VOTE):
         test = tests[name]
-        vote = support(executor, problem, voters, test)
+        sound = {outcome.digest for outcome in outcomes if outcome.rated and outcome.test not in samples - {name}}
+        vote = support(
+            executor, problem, independent([program for program in correct if program.digest in sound]), test
+        )
         if vote.total - vote.hits >= 2 and 2 * vote.hits <= vote.total:
             suspect = "the validator misses a constraint" if problem.validators else "the input is invalid"
             message = (
