@@ -1,6 +1,6 @@
 """The one loop of every agent: ask, build, check, and feed the evidence back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
@@ -50,11 +50,9 @@ Check = Callable[[str], Attempt[T]]
 
 @dataclass(frozen=True)
 class Dialogue(Generic[T]):
-    brief: Brief
     best: Attempt[T]
     """The usable attempt with the fewest objections; of equals, the latest."""
-    rounds: int = 0
-    last_reply: str = ""
+    rounds: int
 
 
 def ask_ahead(desk: Desk, brief: Brief) -> None:
@@ -63,37 +61,27 @@ def ask_ahead(desk: Desk, brief: Brief) -> None:
         desk.ask(brief.agent, 0, brief.sample, brief.subject, (Message("user", brief.prompt),))
 
 
-def converse(desk: Desk, brief: Brief, check: Check[T], rounds: int = ROUNDS) -> Dialogue[T]:
-    """Ask until a reply meets no objection. Raises `Waiting` while a request is open."""
-    return reopen(desk, Dialogue(brief, Attempt()), (), check, rounds)
-
-
-def reopen(
-    desk: Desk, dialogue: Dialogue[T], objections: Sequence[str], check: Check[T], rounds: int = ROUNDS
+def converse(
+    desk: Desk, brief: Brief, check: Check[T], rounds: int = ROUNDS, best: Attempt[T] | None = None
 ) -> Dialogue[T]:
-    """Go on with evidence against the last reply."""
-    brief = dialogue.brief
-    for _ in range(rounds):
-        messages, subject = [Message("user", brief.prompt)], brief.subject
-        if dialogue.rounds:
-            # Only the last reply is shown again: older ones cost tokens and invite the same mistake.
-            messages += (
-                Message("assistant", dialogue.last_reply),
-                Message("user", render("repair", objections=objections)),
-            )
-            subject = digest_of(subject, dialogue.last_reply)
+    """Ask until a reply meets no objection. `best` is what is at hand before. Raises `Waiting` while a request is open."""
+    best = best or Attempt()
+    opening = Message("user", brief.prompt)
+    messages: tuple[Message, ...] = (opening,)
+    subject = brief.subject
+    for round in range(rounds):
         try:
-            reply = desk.ask(brief.agent, dialogue.rounds, brief.sample, subject, tuple(messages))
+            reply = desk.ask(brief.agent, round, brief.sample, subject, messages)
         except NoReply as reason:
-            if dialogue.best.value is not None:
-                return dialogue
-            return replace(dialogue, best=Attempt(complaint=f"{reason}. {dialogue.best.complaint}".strip()))
+            return Dialogue(best if best.value is not None else replace(best, complaint=str(reason)), round)
         attempt: Attempt[T] = Attempt(complaint=_CUT_OFF) if reply.cut_off else check(reply.text)
-        dialogue = Dialogue(brief, min(attempt, dialogue.best, key=_rank), dialogue.rounds + 1, reply.text)
-        objections = attempt.objections
-        if not objections:
-            break
-    return dialogue
+        best = min(attempt, best, key=_rank)
+        if not attempt.objections:
+            return Dialogue(best, round + 1)
+        # Only the last reply is shown again: older ones cost tokens and invite the same mistake.
+        evidence = Message("user", render("repair", objections=attempt.objections))
+        messages, subject = (opening, Message("assistant", reply.text), evidence), digest_of(brief.subject, reply.text)
+    return Dialogue(best, rounds)
 
 
 def _rank(attempt: Attempt[T]) -> tuple[bool, int]:

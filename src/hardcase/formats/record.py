@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from hardcase.problem import Checker, Comparison, Finding, Generator, Limits, Origin, Validator
+from hardcase.quality.matrix import FaultOrigin
 from hardcase.quality.rates import Outcome, Rate, Rates
 
 FORMAT = 1
 
 Status = Literal["ready", "weak", "dropped", "failed", "waiting"]
-FaultOrigin = Literal["labelled", "model", "user", "mutant"]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,62 @@
+"""The checker agent."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+from hardcase.agents.desk import Desk
+from hardcase.agents.loop import Attempt, converse
+from hardcase.agents.text import CPP_TAGS, blocks
+from hardcase.agents.tool import repair, tool_brief
+from hardcase.checks.checker_probes import probe_checker
+from hardcase.judge.tasks import Executor
+from hardcase.problem import Checker, Comparison, CustomChecker, Problem, Program
+
+_KINDS: tuple[Literal["default", "tokens", "integers", "reals", "yesno", "lines"], ...]
+_KINDS = ("default", "tokens", "integers", "reals", "yesno", "lines")
+_NO_CHECKER = f"Give a ```cpp block, or a ```comparison block with one of {', '.join(_KINDS)} and at most a tolerance."
+
+
+def brings_checker(problem: Problem) -> bool:
+    return problem.package or isinstance(problem.checker, CustomChecker) or problem.checker.kind != "default"
+
+
+def write_checker(desk: Desk, executor: Executor, problem: Problem) -> Attempt[Checker]:
+    return converse(desk, tool_brief("checker", problem), partial(_check, executor, problem, ())).best
+
+
+def verify_checker(desk: Desk, executor: Executor, problem: Problem, correct: Sequence[Program]) -> Attempt[Checker]:
+    """Probe the problem's checker on its tests, and have it repaired if it fails."""
+    checker = problem.checker
+    shown = checker.program if isinstance(checker, CustomChecker) else Program(checker.kind, "comparison")
+    return repair(
+        desk, "checker", shown, _probe(executor, problem, correct), partial(_check, executor, problem, correct)
+    )
+
+
+def _check(executor: Executor, problem: Problem, correct: Sequence[Program], reply: str) -> Attempt[Checker]:
+    checker = _read(reply, problem.checker.tolerance if isinstance(problem.checker, Comparison) else 1e-6)
+    if checker is None:
+        return Attempt(complaint=_NO_CHECKER)
+    return _probe(executor, replace(problem, checker=checker), correct)
+
+
+def _read(reply: str, tolerance: float) -> Checker | None:
+    found = blocks(reply, "comparison", *CPP_TAGS)
+    if not found:
+        return None
+    if found[-1].tag != "comparison":
+        return CustomChecker(Program(found[-1].body, "cpp", "checker.cpp"))
+    word, *rest = found[-1].body.lower().split() or [""]
+    try:
+        tolerance = float(rest[0]) if rest else tolerance
+    except ValueError:
+        return None
+    return next((Comparison(kind, tolerance) for kind in _KINDS if kind == word and 0 <= tolerance < 1), None)
+
+
+def _probe(executor: Executor, problem: Problem, correct: Sequence[Program]) -> Attempt[Checker]:
+    findings = tuple(probe_checker(executor, problem, correct))
+    compiles = all(finding.kind != "checker-compile" for finding in findings)
+    return Attempt(problem.checker if compiles else None, findings=findings)

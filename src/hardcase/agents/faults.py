@@ -1,0 +1,36 @@
+"""The agent that writes near-correct programs."""
+
+from functools import partial
+
+from hardcase.agents.desk import Desk
+from hardcase.agents.loop import Attempt, Brief, converse
+from hardcase.agents.text import CPP_TAGS, blocks, render
+from hardcase.judge.tasks import Executor, Running
+from hardcase.problem import Problem, Program
+
+COUNT = 4
+"""Programs asked for in one request."""
+
+
+def brief(problem: Problem, correct: Program, sample: int) -> Brief:
+    return Brief("faults", render("faults", problem=problem, program=correct, count=COUNT), correct.digest, sample)
+
+
+def write_faults(desk: Desk, executor: Executor, correct: Program, sample: int) -> tuple[Program, ...]:
+    check = partial(_check, executor, desk.problem, correct, sample)
+    return converse(desk, brief(desk.problem, correct, sample), check, rounds=2).best.value or ()
+
+
+def _check(
+    executor: Executor, problem: Problem, correct: Program, sample: int, reply: str
+) -> Attempt[tuple[Program, ...]]:
+    found = blocks(reply, correct.language, "python", "py", *CPP_TAGS)[-2 * COUNT :]
+    programs = [Program(b.body, correct.language, f"model/{sample}-{n}") for n, b in enumerate(found, start=1)]
+    builds = [executor.submit(Running(program, (), problem.limits)) for program in programs]
+    errors = [build.result().compile_error for build in builds]
+    built = tuple(program for program, error in zip(programs, errors, strict=True) if error is None)
+    if built:
+        return Attempt(built)
+    return Attempt(
+        complaint=f"No ```{correct.language} block holds a program that compiles. {''.join(map(str, errors[:1]))}"
+    )

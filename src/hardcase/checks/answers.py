@@ -1,0 +1,134 @@
+"""Turn inputs into tests: the validator admits an input, and a majority of correct programs gives its answer."""
+
+import statistics
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from hardcase.blob import Blob
+from hardcase.checks.validation import validate
+from hardcase.judge.tasks import Call, Case, Checking, Executor, Ruling, Run, Running
+from hardcase.problem import Limits, Origin, Problem, Program, Test, Verdict
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An input that may become a test."""
+
+    input: Blob
+    origin: Origin
+    detail: str = ""
+    name: str = ""
+    answer: Blob | None = None
+    """The answer that came with it. It is kept when the majority agrees with it."""
+
+    def with_answer(self, answer: Blob) -> Test:
+        return Test(self.name or f"{self.origin}-{self.input.digest[:8]}", self.input, answer, self.origin, self.detail)
+
+
+@dataclass(frozen=True)
+class Admission:
+    draft: Draft
+    test: Test | None = None
+    refusal: str = ""
+    """Why there is no test."""
+    cause: str = ""
+    """`invalid`, `slow`, `disputed` (no strict majority) or `beaten` (an output was better than the majority's)."""
+    runs: tuple[tuple[Program, Run], ...] = ()
+    dissenters: tuple[Program, ...] = ()
+
+
+@dataclass(frozen=True)
+class Jury:
+    executor: Executor
+    problem: Problem
+    voters: tuple[Program, ...]
+    patience: Limits
+    """What a voter gets. It is more than the problem's limits, which are calibrated from the voters' times."""
+    reserves: Callable[[], Sequence[Program]] = tuple
+    """More correct programs, which are built only when the voters are not of one mind."""
+    multipliers: Mapping[str, float] = field(default_factory=dict)
+
+    def admit(self, drafts: Sequence[Draft]) -> list[Admission]:
+        """One admission for each draft."""
+        checked = validate(self.executor, self.problem.validators, [draft.input for draft in drafts])
+        admissions = [
+            Admission(draft) if validity.valid else Admission(draft, None, f"Invalid: {validity.message}", "invalid")
+            for draft, validity in zip(drafts, checked, strict=True)
+        ]
+        self._vote(admissions, [place for place, validity in enumerate(checked) if validity.valid], self.voters)
+        unsure = [place for place, a in enumerate(admissions) if a.dissenters or a.cause in ("disputed", "slow")]
+        if unsure and (reserves := self.reserves()):
+            self._vote(admissions, unsure, reserves)
+        return admissions
+
+    def quick_tests(self, drafts: Sequence[Draft]) -> list[Test]:
+        """Valid inputs with one program's answers: enough to search with, never enough for a suite."""
+        runs = self._run(self.voters[:1], drafts)[0]
+        return [d.with_answer(run.stdout) for d, run in zip(drafts, runs, strict=False) if run.verdict is Verdict.AC]
+
+    def seconds(self, program: Program, run: Run) -> float:
+        """A run's time, on the scale of the problem's limit."""
+        return run.seconds / self.multipliers.get(program.language, 1.0)
+
+    def _run(self, programs: Sequence[Program], drafts: Sequence[Draft]) -> list[tuple[Run, ...]]:
+        calls = tuple(Call(stdin=draft.input) for draft in drafts)
+        pending = [self.executor.submit(Running(program, calls, self.patience, max_timeouts=2)) for program in programs]
+        return [future.result().runs for future in pending]
+
+    def _vote(self, admissions: list[Admission], places: list[int], programs: Sequence[Program]) -> None:
+        # Smallest first: a program is given up after two time-outs, and they are likeliest on the largest inputs.
+        places = sorted(places, key=lambda place: admissions[place].draft.input.size)
+        results = self._run(programs, [admissions[place].draft for place in places])
+        ballots = []
+        for turn, place in enumerate(places):
+            new = [(program, runs[turn]) for program, runs in zip(programs, results, strict=True) if turn < len(runs)]
+            ballots.append(Admission(admissions[place].draft, runs=(*admissions[place].runs, *new)))
+        cases = dict.fromkeys(
+            Case(ballot.draft.input, output, answer)
+            for ballot in ballots
+            for answer in _proposals(ballot)
+            for output in _outputs(ballot)
+        )
+        done = self.executor.submit(Checking(self.problem.checker, tuple(cases))).result()
+        rulings = dict(zip(cases, done.rulings, strict=True))
+        for place, ballot in zip(places, ballots, strict=True):
+            admissions[place] = self._count(ballot, rulings)
+
+    def _count(self, ballot: Admission, rulings: Mapping[Case, Ruling]) -> Admission:
+        draft = ballot.draft
+        # A crash is a vote against every answer, since it points to a broken constraint. A time-out is no vote.
+        votes = [(program, run) for program, run in ballot.runs if run.verdict in (Verdict.AC, Verdict.RE)]
+        if not votes or statistics.median_low(self.seconds(*vote) for vote in votes) > self.problem.limits.seconds:
+            return replace(ballot, refusal="The correct programs do not finish it within the limits.", cause="slow")
+
+        def ruling(output: Blob, answer: Blob) -> Ruling:
+            return rulings[Case(draft.input, output, answer)]
+
+        for answer in _proposals(ballot):
+            against = [
+                (program, run)
+                for program, run in votes
+                if run.verdict is Verdict.RE or ruling(run.stdout, answer).verdict is not Verdict.AC
+            ]
+            if 2 * len(against) >= len(votes):
+                continue
+            for program, run in against:
+                failed = run.verdict is Verdict.AC and ruling(run.stdout, answer).verdict is Verdict.JE
+                if failed and ruling(run.stdout, run.stdout).verdict is Verdict.AC:
+                    refusal = f"{program.name} beats the majority's answer: {ruling(run.stdout, answer).message}"
+                    return replace(ballot, refusal=refusal, cause="beaten")
+            return replace(ballot, test=draft.with_answer(answer), dissenters=tuple(program for program, _ in against))
+        said = [run.stdout.excerpt(80).strip() if run.verdict is Verdict.AC else "(a crash)" for _, run in votes]
+        refusal = f"No majority of the correct programs agrees on its answer. They gave: {' | '.join(said)}"
+        return replace(ballot, refusal=refusal, cause="disputed")
+
+
+def _outputs(ballot: Admission) -> list[Blob]:
+    """Distinct, the commonest first."""
+    printed = Counter(run.stdout for _, run in ballot.runs if run.verdict is Verdict.AC)
+    return [output for output, _ in printed.most_common()]
+
+
+def _proposals(ballot: Admission) -> list[Blob]:
+    return _outputs(ballot) if ballot.draft.answer is None else [ballot.draft.answer, *_outputs(ballot)]

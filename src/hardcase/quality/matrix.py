@@ -1,0 +1,140 @@
+"""The kill matrix: which tests show which faults wrong."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from hardcase.errors import ToolchainError
+from hardcase.judge.tasks import Executor, Judging, TestResult
+from hardcase.problem import Problem, Program, Test, Verdict
+
+FaultOrigin = Literal["labelled", "model", "user", "mutant"]
+
+LARGE_BYTES = 100_000
+ENOUGH_KILLS = 3
+"""A fault with this many killers is spared the large tests, which are most of the cost."""
+_FAILED = (Verdict.WA, Verdict.RE, Verdict.TLE, Verdict.MLE, Verdict.OLE)
+
+
+def size_of(test: Test) -> int:
+    return test.input.size + test.answer.size
+
+
+def is_large(test: Test) -> bool:
+    return size_of(test) > LARGE_BYTES
+
+
+def slowness(seconds: Sequence[float]) -> int:
+    """By how much to cut the number of runs of a program that takes these times on small tests.
+
+    Budgets count runs, so that a suite can be made again. Three wide classes keep a slow program from eating hours.
+    """
+    mean = sum(seconds) / max(len(seconds), 1)
+    return 1 if mean < 0.015 else 6 if mean < 0.12 else 36
+
+
+@dataclass
+class Fault:
+    program: Program
+    origin: FaultOrigin
+    results: dict[str, TestResult] = field(default_factory=dict)
+    """By the digest of the test's input."""
+
+    @property
+    def killers(self) -> set[str]:
+        return {key for key, result in self.results.items() if result.verdict in _FAILED}
+
+    @property
+    def timed_out(self) -> bool:
+        return any(result.verdict is Verdict.TLE for result in self.results.values())
+
+
+class KillMatrix:
+    """Faults run with twice the time limit, so a time-out is a kill that holds on a faster or idler machine."""
+
+    def __init__(self, executor: Executor, rerun: Executor, problem: Problem, mutant_seconds: float) -> None:
+        """`rerun` must really run a program again, and not recall what it did."""
+        self._executor, self._rerun, self._problem, self._mutant_seconds = executor, rerun, problem, mutant_seconds
+        self.tests: dict[str, Test] = {}
+        self._faults: dict[str, Fault] = {}
+        self._dropped: set[str] = set()
+
+    @property
+    def faults(self) -> list[Fault]:
+        return [fault for digest, fault in self._faults.items() if digest not in self._dropped]
+
+    @property
+    def survivors(self) -> list[Fault]:
+        return [fault for fault in self.faults if not fault.killers]
+
+    def add(self, tests: Iterable[Test] = (), faults: Iterable[Fault] = ()) -> None:
+        for test in tests:
+            self.tests.setdefault(test.input.digest, test)
+        for fault in faults:
+            self._faults.setdefault(fault.program.digest, fault)
+        # Smallest first, since a fault is run no further after a time-out.
+        ordered = sorted(self.tests.values(), key=lambda test: (test.origin != "sample", size_of(test)))
+        self._fill(self.faults, [test for test in ordered if not is_large(test)], None)
+        hard = [fault for fault in self.faults if len(fault.killers) < ENOUGH_KILLS]
+        self._fill(hard, [test for test in ordered if is_large(test)], ENOUGH_KILLS)
+
+    def try_on(
+        self, faults: Sequence[Fault], tests: Sequence[Test], kills: int, timeouts: bool = True
+    ) -> list[list[Test]]:
+        """For each fault, the first of the tests that kill it. They do not join the matrix."""
+        counted = [verdict for verdict in _FAILED if timeouts or verdict is not Verdict.TLE]
+        results = self._judge(self._executor, [(fault, tests[: self._runs(fault, tests)]) for fault in faults], kills)
+        return [[t for t, r in zip(tests, row, strict=False) if r.verdict in counted] for row in results]
+
+    def cell(self, fault: Fault, test: Test) -> str:
+        result = fault.results.get(test.input.digest)
+        if result and result.verdict in _FAILED:
+            return "x"
+        return (
+            "." if result and result.verdict is Verdict.AC and result.seconds <= self._problem.limits.seconds else "?"
+        )
+
+    def _runs(self, fault: Fault, tests: Sequence[Test]) -> int:
+        seconds = [result.seconds for key, result in fault.results.items() if not is_large(self.tests[key])]
+        return max(10, len(tests) // slowness(seconds))
+
+    def _fill(self, faults: list[Fault], tests: list[Test], kills: int | None) -> None:
+        work = [(f, [t for t in tests if t.input.digest not in f.results]) for f in faults if not f.timed_out]
+        work = [(fault, todo) for fault, todo in work if todo]
+        doubtful = []
+        for (fault, todo), results in zip(work, self._judge(self._executor, work, kills), strict=True):
+            fault.results.update((test.input.digest, result) for test, result in zip(todo, results, strict=False))
+            new = [t for t, r in zip(todo, results, strict=False) if r.verdict in _FAILED and r.verdict != Verdict.TLE]
+            fails_all = fault.killers == fault.results.keys() and todo[0].origin == "sample"
+            if fails_all:
+                self._dropped.add(fault.program.digest)
+            elif new:
+                doubtful.append((fault, new[:ENOUGH_KILLS]))
+        for (fault, _), results in zip(doubtful, self._judge(self._rerun, doubtful, None), strict=True):
+            if any(result.verdict is Verdict.AC for result in results):
+                self._dropped.add(fault.program.digest)
+
+    def _judge(
+        self, executor: Executor, work: Sequence[tuple[Fault, Sequence[Test]]], kills: int | None
+    ) -> list[tuple[TestResult, ...]]:
+        """Drops the faults that cannot be run, and the mutants that time out: those are endless loops."""
+        pending = []
+        for fault, tests in work:
+            limits = self._problem.limits
+            short = fault.origin == "mutant" and not any(map(is_large, tests))
+            seconds = self._mutant_seconds if short else limits.seconds * (1 if fault.origin == "mutant" else 2)
+            task = Judging(
+                fault.program, tuple(tests), replace(limits, seconds=seconds), self._problem.checker, kills, 1
+            )
+            pending.append(executor.submit(task))
+        rows: list[tuple[TestResult, ...]] = []
+        for (fault, _), future in zip(work, pending, strict=True):
+            try:
+                judgement = future.result()
+            except ToolchainError:
+                judgement = None
+            loops = judgement and fault.origin == "mutant" and any(t.verdict is Verdict.TLE for t in judgement.tests)
+            if judgement is None or judgement.verdict is Verdict.CE or loops:
+                self._dropped.add(fault.program.digest)
+            rows.append(judgement.tests if judgement and not loops else ())
+        return rows

@@ -1,0 +1,120 @@
+"""Choose a small, varied suite that loses no kill, and order it so that wrong programs fail early."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from hardcase.problem import Test
+from hardcase.quality.clusters import medoids_in_turn
+from hardcase.quality.matrix import LARGE_BYTES, is_large, size_of
+
+_NUMBER = re.compile(rb"\s*(-?\d{1,300})\b")
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    test: Test
+    kills: frozenset[int]
+    """Faults, one for each pass vector."""
+    bounds: frozenset[str] = frozenset()
+    shape: str = ""
+    """The generator command that it is one seed of."""
+    required: bool = False
+
+    @property
+    def cost(self) -> float:
+        """Starting a process costs about as much as reading this many bytes."""
+        return 1 + size_of(self.test) / (LARGE_BYTES / 2)
+
+
+@dataclass(frozen=True)
+class Selection:
+    tests: tuple[Test, ...]
+    cover: int
+    """How many of them are required, or are needed to keep every kill."""
+
+
+def select(candidates: Sequence[Candidate], max_tests: int) -> Selection:
+    chosen = [candidate for candidate in candidates if candidate.required]
+    chosen += _cover(candidates, chosen, {candidate: candidate.kills for candidate in candidates})
+    cover = len(chosen)
+
+    def take(more: Iterable[Candidate]) -> None:
+        for candidate in more:
+            large = sum(is_large(each.test) for each in chosen)
+            affordable = not is_large(candidate.test) or large < max(2, max_tests // 8)
+            if len(chosen) < max_tests and candidate not in chosen and affordable:
+                chosen.append(candidate)
+
+    take(_cover(candidates, chosen, {candidate: candidate.bounds for candidate in candidates}))
+    take(_extremes(candidates))
+    take(_second_killers(candidates, chosen))
+    take(_new_shapes(candidates, chosen))
+    rest = [candidate for candidate in candidates if candidate not in chosen and not is_large(candidate.test)]
+    rest.sort(key=lambda candidate: candidate.cost)
+    varied = [rest[place] for place in medoids_in_turn([c.kills for c in rest], max_tests - len(chosen))]
+    # Dense rewards pay for each test that a constant answer passes, so no answer may take over while others are left.
+    take(candidate for candidate in varied if not _tips_balance(candidate, chosen))
+    take(varied)
+    return Selection(tuple(candidate.test for candidate in _ordered(chosen)), cover)
+
+
+def _cover(
+    candidates: Sequence[Candidate], chosen: Sequence[Candidate], gains: Mapping[Candidate, frozenset[Hashable]]
+) -> list[Candidate]:
+    """Greedy set cover by gain for cost. Of equals, the test that kills most in all is likeliest to kill unseen faults."""
+    have = frozenset[Hashable]().union(*(gains[candidate] for candidate in chosen))
+    missing = frozenset[Hashable]().union(*gains.values()) - have
+    picked = []
+    while missing:
+        best = max(candidates, key=lambda c: (len(gains[c] & missing) / int(c.cost), len(c.kills), -c.cost))
+        picked.append(best)
+        missing -= gains[best]
+    for candidate in sorted(picked, key=lambda c: -c.cost):
+        if gains[candidate] <= have.union(*(gains[other] for other in picked if other is not candidate)):
+            picked.remove(candidate)
+    return picked
+
+
+def _extremes(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The largest and the smallest answer, and the largest input."""
+
+    def magnitude(candidate: Candidate) -> tuple[int, int]:
+        number = _NUMBER.match(candidate.test.answer.read())
+        return (int(number[1]), 0) if number else (0, candidate.test.answer.size)
+
+    by_answer = sorted(candidates, key=magnitude)
+    return [*by_answer[-1:], *by_answer[:1], *sorted(candidates, key=lambda c: c.test.input.size)[-1:]]
+
+
+def _second_killers(candidates: Sequence[Candidate], chosen: Sequence[Candidate]) -> list[Candidate]:
+    counts = Counter(fault for candidate in chosen for fault in candidate.kills)
+    lone = frozenset(fault for fault, count in counts.items() if count == 1)
+    rest = [candidate for candidate in candidates if candidate not in chosen]
+    return _cover(rest, (), {candidate: candidate.kills & lone for candidate in rest})
+
+
+def _new_shapes(candidates: Sequence[Candidate], chosen: Sequence[Candidate]) -> list[Candidate]:
+    """A test for each command that has none yet: it was written against a mistake that no known fault may make."""
+    best: dict[str, Candidate] = {}
+    present = {candidate.shape for candidate in chosen} | {""}
+    for candidate in sorted(candidates, key=lambda c: -len(c.kills)):
+        if candidate.shape not in present:
+            best.setdefault(candidate.shape, candidate)
+    return list(best.values())
+
+
+def _tips_balance(candidate: Candidate, chosen: Sequence[Candidate]) -> bool:
+    return 2 * sum(other.test.answer == candidate.test.answer for other in chosen) >= len(chosen)
+
+
+def _ordered(chosen: Sequence[Candidate]) -> list[Candidate]:
+    """First the tests that kill most for their cost, then the rest from cheap to dear."""
+    left, ordered, dead = list(chosen), [], frozenset[int]()
+    while left:
+        best = max(left, key=lambda c: (len(c.kills - dead) / c.cost, -int(c.cost), len(c.kills)))
+        left.remove(best)
+        ordered.append(best)
+        dead |= best.kills
+    return ordered
