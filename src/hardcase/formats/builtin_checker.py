@@ -23,8 +23,10 @@ def source_of(comparison: Comparison) -> str:
 def comparison_in(source: str) -> Comparison | None:
     """The comparison that `source_of` wrote. A checker that was edited since is no longer one."""
     line = re.match(f"{_MARK}(.{{1,500}})\n", source)
+    if line is None:
+        return None
     try:
-        kind, tolerance, *flags = json.loads(line[1]) if line else ()
+        kind, tolerance, *flags = json.loads(line[1])
         comparison = Comparison(kind, float(tolerance), tuple(map(str, flags)))
     except (ValueError, TypeError, OverflowError):
         return None

@@ -66,7 +66,7 @@ def with_samples(tests: tuple[Test, ...], statement: str) -> tuple[Test, ...]:
     longest = 2 * max((len(given) for given, _ in printed.values()), default=-50) + 50
     marked = []
     for test in tests:
-        found = test.input.size <= longest and printed.pop(tuple(test.input.text().split()), None)
+        found = printed.pop(tuple(test.input.text().split()), None) if test.input.size <= longest else None
         marked.append(replace(test, origin="sample") if found and _is_printed(test, found[0]) else test)
     sure = [pair for pair in printed.values() if all(map(_is_plain_data, pair))]
     added = [

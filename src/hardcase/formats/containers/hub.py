@@ -24,7 +24,7 @@ def hub_files(name: HubName) -> list[File]:
         info = api.dataset_info(name.repo, revision=name.revision, files_metadata=True, timeout=30)
     sizes = {file.rfilename: file.size or 0 for file in info.siblings or () if holds_rows(file.rfilename)}
     try:
-        paths = _chosen(name, sorted(sizes), Row(info.card_data.to_dict() if info.card_data else {}))
+        paths = _chosen(name, sorted(sizes), Row({"configs": info.card_data and info.card_data.get("configs")}))
     except InputError as error:
         raise InputError(f"{name.spec}: {error}") from None
     # The commit is fixed now, so that a push during a long run changes nothing.

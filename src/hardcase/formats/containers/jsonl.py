@@ -82,7 +82,7 @@ class JsonLines:
         self._stream = None
 
     def _recognise(self) -> Layout:
-        errors = []
+        errors: list[InputError] = []
         for number, _, line in itertools.islice(self._lines(), _FIRST_ROWS):
             if not errors:
                 self._refuse_other_text(line)

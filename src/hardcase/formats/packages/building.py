@@ -96,7 +96,7 @@ def inferred_seconds(problem: Problem, factor: float, step: float) -> float:
         slowest = float((_cached(digest_of("seconds", *content), measure) / "seconds").read_text())
     except JudgeError:
         return UNSTATED.seconds
-    return min(max(1, math.ceil(min(slowest * factor / max(step, 0.001), 1e6))) * step, 10 * _GENEROUS.seconds)
+    return min(max(1.0, math.ceil(min(slowest * factor / max(step, 0.001), 1e6))) * step, 10 * _GENEROUS.seconds)
 
 
 def _generate(executor: Executor, plan: Plan, generators: Mapping[str, Program]) -> Future[Runs]:

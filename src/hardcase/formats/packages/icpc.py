@@ -63,7 +63,7 @@ def read(tree: Tree) -> Problem:
 
 def _constants(config: Row) -> Callable[[str], str]:
     """Fills in `{{name}}` and `{{name.variant}}`."""
-    constants, values = config.row("constants"), {}
+    constants, values = config.row("constants"), dict[str, str]()
     for name, value in constants.values.items():
         variants = constants.row(name) if isinstance(value, dict) else Row({"value": value})
         values |= {f"{name}.{variant}": variants.text(variant) for variant in variants.values}

@@ -1,0 +1,115 @@
+"""Does `export` stream? Memory and time on a CodeContests+ source of 5 GB and of a tenth of that.
+
+Usage: python -m benchmarks.formats [GB]. It needs one and a half times that on disk, and removes what it wrote.
+"""
+
+import json
+import random
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from benchmarks.common import store, work_folder
+from hardcase.formats.export.codecontests_plus import SCHEMA
+
+ROW_BYTES, GROUP_ROWS = 10_000_000, 25
+
+# Linux passes a parent's peak on to `ru_maxrss`, so the child reports its own.
+MEASURED = """
+import atexit, json, re, sys, time
+def report():
+    peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
+    read = int(re.search(r"rchar: (\\d+)", open("/proc/self/io").read())[1])
+    print(json.dumps({"peak_mb": round(peak / 1e6), "read_mb": round(read / 1e6), "cpu_seconds": round(time.process_time(), 2)}))
+atexit.register(report)
+"""
+HARDCASE = "from hardcase.cli.main import main; main()"
+PLAIN_COPY = """
+import pyarrow.parquet as pq
+source = pq.ParquetFile(sys.argv[1])
+with pq.ParquetWriter(sys.argv[2], source.schema_arrow, compression="zstd", use_dictionary=False) as writer:
+    for group in range(source.num_row_groups):
+        writer.write_table(source.read_row_group(group, use_threads=False))
+"""
+
+
+def write_source(path: Path, rows: int) -> None:
+    """Uncompressed, in row groups of 250 MB: half of the memory allowed. Tests are random integers, 1 kB to 2 MB."""
+    rng = random.Random(0)
+    numbers = " ".join(str(rng.randrange(10**9)) for _ in range(1_200_000))
+    sizes = [1000] * 10 + [199_000] * 10 + [2_000_000] * 4
+    starts = [sum(sizes[:place]) for place in range(len(sizes))]
+    row = {
+        "source": "Codeforces",
+        "description": "Print the first number.",
+        "time_limit": 2000,
+        "memory_limit": 256,
+        "correct_submissions": [{"code": "print(input().split()[0])", "language": "py3"}] * 50,
+        "test_cases": [
+            {"input": numbers[start : start + size - 1] + "\n", "output": "1\n"}
+            for start, size in zip(starts, sizes, strict=True)
+        ],
+    }
+    group = pa.Table.from_pylist([row] * GROUP_ROWS, SCHEMA)
+    options = {"compression": "none", "use_dictionary": False, "write_statistics": False}
+    with pq.ParquetWriter(path, SCHEMA, **options) as writer:
+        for first in range(0, rows, GROUP_ROWS):
+            ids = pa.array(f"{number}_A" for number in range(first, first + GROUP_ROWS))
+            writer.write_table(group.set_column(1, "id", ids).slice(0, rows - first))
+
+
+def measure(program: str, *args: object) -> dict[str, float]:
+    started = time.monotonic()
+    command = [sys.executable, "-c", MEASURED + program, *map(str, args)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return {**json.loads(done.stdout.splitlines()[-1]), "seconds": round(time.monotonic() - started, 2)}
+
+
+def export(source: Path, output: Path, rows: int, *args: str) -> dict[str, float]:
+    figures = measure(HARDCASE, "export", source, "--to", "codecontests-plus", "-o", output, *args)
+    written = sum(pq.read_metadata(shard).num_rows for shard in output.glob("data/*"))
+    if written != rows:
+        sys.exit(f"{output} has {written} rows, and should have {rows}")
+    shutil.rmtree(output)
+    return {"source_mb": round(source.stat().st_size / 1e6), "rows": rows, **figures}
+
+
+def main() -> None:
+    rows = round(float(sys.argv[1] if sys.argv[1:] else 5) * 1e9 / ROW_BYTES)
+    folder = work_folder("formats")
+    source, output = folder / "source.parquet", folder / "export"
+    try:
+        write_source(source, rows // 10)
+        baseline = measure(PLAIN_COPY, source, folder / "copy.parquet")
+        tenth = export(source, output, rows // 10)
+        write_source(source, rows)
+        whole = export(source, output, rows)
+        last = export(source, output, 1, "--problem", f"{rows - 1}_A")
+        first = export(source, output, 1, "--problem", f"{rows - GROUP_ROWS}_A")
+    finally:
+        shutil.rmtree(folder)
+    figures = {
+        "method": "A made-up source in the CodeContests+ layout: uncompressed Parquet, 10 MB a row, 250 MB a row "
+        "group. Exported to a folder of zstd shards. Memory is the peak resident size; bytes read include Python's "
+        "own files. The baseline copies the tenth with pyarrow, a row group at a time, to the same compression.",
+        "tenth": tenth,
+        "whole": whole,
+        "cpu_whole_over_tenth": round(whole["cpu_seconds"] / tenth["cpu_seconds"], 2),
+        "baseline_tenth": baseline,
+        "cpu_tenth_over_baseline": round(tenth["cpu_seconds"] / baseline["cpu_seconds"], 2),
+        "one_problem_first_in_its_row_group": first,
+        "one_problem_last_in_its_row_group": last,
+    }
+    print(json.dumps(figures, indent=1))
+    store("formats", figures)
+
+
+if __name__ == "__main__":
+    main()

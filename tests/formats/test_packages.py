@@ -1,0 +1,92 @@
+import pytest
+from format_samples import FULL_POLYGON, ICPC, PAIRS, PLAIN, POLYGON, RIGHT, WRONG, only, pairs_of, read, write_files
+
+from hardcase.blob import Blob
+from hardcase.checks.validation import validate
+from hardcase.judge.tasks import Judging
+from hardcase.problem import Comparison, Verdict
+
+MODERN = {
+    **{name: text for name, text in ICPC.items() if name.startswith(("data", "submissions"))},
+    "problem.yaml": "problem_format_version: 2025-09\nname: {sv: Summa, en: Sum}\ncredits: The Jury <j@example.org>\n"
+    "limits: {time_limit: 1.5}\nconstants: {most: 9}\n",
+    "statement/problem.en.md": "Add two numbers up to {{most}}.",
+    "data/test_group.yaml": "output_validator_args: [42]\ninput_validator_args: {small: ['{{most}}']}\n",
+    "input_validators/small.py": "import sys\nexit(42 + (max(map(int, input().split())) > int(sys.argv[1])))\n",
+    "output_validator/__main__.py": "import sys, same\nexit(int(sys.argv[4]) if same.check(sys.argv[2]) else 43)\n",
+    "output_validator/same.py": "def check(path):\n    return open(path).read().split() == [input()]\n",
+    "submissions/submissions.yaml": "odd/*.py: {permitted: [AC, RTE], required: [RTE]}\n",
+    "submissions/odd/crash.py": "1 / 0\n",
+    "submissions/unsure/other.py": WRONG,
+    "generators/pair.py": "print(1, 1)\n",
+    "generators/generators.yaml": "data:\n  secret:\n    data:\n      - one: pair.py 5\n      - two: {generate: pair.py 6}\n",
+}
+PACKAGES = {"legacy": ICPC, "2025-09": MODERN, "polygon": POLYGON, "plain": PLAIN}
+
+
+@pytest.mark.parametrize("kind", PACKAGES)
+def test_programs_get_their_tagged_verdicts(tmp_path, executor, kind):
+    problem = only(write_files(tmp_path / "sum", PACKAGES[kind]))
+    assert (problem.id, problem.title, problem.limits.seconds, pairs_of(problem)) == ("sum", "Sum", 1.5, PAIRS)
+    assert "Add two numbers" in problem.statement and len(problem.samples) == 1
+    assert problem.package == (kind != "plain")
+    for programs, verdict in ((problem.correct, Verdict.AC), (problem.incorrect, Verdict.WA)):
+        assert programs
+        for program in (program for program in programs if program.language == "python3"):
+            judged = executor.submit(Judging(program, problem.tests, problem.limits, problem.checker)).result()
+            assert judged.verdict in (program.tagged or [verdict])
+    validities = validate(executor, problem.validators, [Blob("9 9\n"), Blob("10 9\n")])
+    assert [validity.valid for validity in validities] == [True, kind == "plain"]
+
+
+@pytest.mark.parametrize("files", [ICPC, MODERN, FULL_POLYGON, PLAIN], ids=PACKAGES)
+def test_a_package_saved_on_windows_reads_the_same(tmp_path, files):
+    saved = {name: "\ufeff" + text.replace("\r", "").replace("\n", "\r\n") for name, text in files.items()}
+    saved |= {name: text.rstrip() for name, text in saved.items() if name.startswith(("data", "tests"))}
+    saved |= {"data/secret/.DS_Store": "\0", "submissions/accepted/a.out": "\0", "correct/a.out": "\0"}
+    assert only(write_files(tmp_path / "a" / "sum", saved)) == only(write_files(tmp_path / "b" / "sum", files))
+
+
+def test_what_icpc_settings_say(tmp_path):
+    assert only(write_files(tmp_path / "old", ICPC)).checker == Comparison("icpc", flags=("float_tolerance", "1e-3"))
+    (problem,), (note,) = read(write_files(tmp_path / "new", MODERN))
+    assert (problem.statement, problem.credit) == ("Add two numbers up to 9.", "The Jury")
+    assert problem.generators[0].commands == (("5",), ("6",))
+    assert [program.name for program in problem.incorrect] == ["odd/crash.py", "wrong_answer/wrong.py"]
+    assert "unsure/other.py is labelled neither" in note
+    interactive = {**ICPC, "problem.yaml": "validation: custom interactive\n"}
+    assert only(write_files(tmp_path / "talk", interactive)).unfit == "interactive problem"
+
+
+def test_a_missing_time_limit_is_inferred_from_the_accepted_programs(tmp_path):
+    slow = "import time\nwhile time.process_time() < 0.25: pass\n" + RIGHT
+    files = {**ICPC, "problem.yaml": "limits: {time_multiplier: 40}", "submissions/accepted/slow.py": slow}
+    del files[".timelimit"]
+    assert 10 <= only(write_files(tmp_path, files)).limits.seconds < 30
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({**ICPC, "data/secret/9.in": "1"}, "data/secret/9.ans is missing"),
+        ({**ICPC, "problem.yaml": "name: [unclosed"}, "problem.yaml is not valid YAML"),
+        ({**ICPC, "problem.yaml": "validation: custom"}, "needs one output validator"),
+        ({**ICPC, "data/sample/1.in": "1 2".encode("utf-16")}, "UTF-16"),
+        ({**PLAIN, "9.in": "1"}, "9.in has no 9.out"),
+        ({**POLYGON, "files/gen.py": "exit(3)"}, "gen failed on tests/02"),
+        ({**POLYGON, "problem.xml": POLYGON["problem.xml"].replace("files/val", "../../val")}, "outside the package"),
+        ({**POLYGON, "problem.xml": '<!DOCTYPE a [<!ENTITY b "c">]><problem/>'}, "DOCTYPE"),
+    ],
+)
+def test_a_bad_package_is_named_and_its_neighbour_is_read(tmp_path, files, cause):
+    write_files(tmp_path / "bad", files)
+    write_files(tmp_path / "good", PLAIN)
+    (problem,), (warning,) = read(tmp_path)
+    assert problem.id == "good" and "/bad" in warning and cause in warning
+
+
+@pytest.mark.parametrize(("target", "cause"), [("../../..", "outside the package"), (".", "loop")])
+def test_links_stay_inside_the_package(tmp_path, target, cause):
+    (write_files(tmp_path / "sum", ICPC) / "data/secret/link").symlink_to(target)
+    problems, (warning,) = read(tmp_path / "sum")
+    assert not problems and cause in warning
