@@ -28,3 +28,5 @@ $(TRAIN)/.installed: requirements/train.txt
 lock-train:
 	$(COMPILE) pyproject.toml requirements/train.in -c requirements/dev.txt -o requirements/train.txt
 	sed -i -E '/^(nvidia|cuda|triton)/d' requirements/train.txt
+
+bench-reward: build/verl/.installed

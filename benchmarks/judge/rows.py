@@ -28,7 +28,7 @@ def judge(executor: LocalExecutor, program: Program, *suites: tuple[Test, ...]) 
         assert future.result().verdict is Verdict.AC, future.result()
 
 
-def _binary(executor: LocalExecutor, program: Program) -> Path:
+def binary_of(executor: LocalExecutor, program: Program) -> Path:
     """The very file that the judge runs."""
     executor.submit(Running(program, (), Limits())).result()
     path = work_folder("judge") / program.digest
@@ -44,7 +44,7 @@ def _one_more(executor: LocalExecutor, program: Program, command: list[str], cou
 
 
 def tiny_cpp(executor: LocalExecutor) -> Rounds:
-    return _one_more(executor, _TINY_CPP, [str(_binary(executor, _TINY_CPP))], 200, 200)
+    return _one_more(executor, _TINY_CPP, [str(binary_of(executor, _TINY_CPP))], 200, 200)
 
 
 def tiny_python(executor: LocalExecutor, source: str = programs.TINY_PYTHON, bare_count: int = 6) -> Rounds:
@@ -78,7 +78,7 @@ def new_cpp(executor: LocalExecutor) -> Rounds:
 def large_test(executor: LocalExecutor) -> Rounds:
     """The program only copies, so nothing hides the judge. The baseline's files are in memory too."""
     program, data = Program(programs.COPY_CPP, "cpp"), b"".join(b"%09d\n" % n for n in range(1_000_000))
-    binary, tests = _binary(executor, program), (Test("large", Blob(data), Blob(data)),)
+    binary, tests = binary_of(executor, program), (Test("large", Blob(data), Blob(data)),)
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
         given, answer = Path(folder, "test.in"), Path(folder, "test.ans")
         given.write_bytes(data)
@@ -88,7 +88,7 @@ def large_test(executor: LocalExecutor) -> Rounds:
 
 
 def two_jobs(executor: LocalExecutor) -> Rounds:
-    command = [str(_binary(executor, _TINY_CPP))]
+    command = [str(binary_of(executor, _TINY_CPP))]
     with LocalExecutor(jobs=2) as pair:
         while True:
             one, two = (timed(judge, pool, _TINY_CPP, *[sums(50) for _ in range(12)]) for pool in (executor, pair))

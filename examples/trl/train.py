@@ -12,11 +12,14 @@ from trl import GRPOConfig, GRPOTrainer
 
 from hardcase.trainers.trl import RewardFunction
 
-# So small a model needs to be shown the form of an answer. The reward never takes code from a prompt.
-EXAMPLE = [
-    {"role": "user", "content": "Read an integer with int(input()) and print it minus 5."},
-    {"role": "assistant", "content": "```python\nn = int(input())\nprint(n - 5)\n```"},
-]
+
+def with_example(row):
+    """So small a model must be shown the form of an answer. The reward never takes code from a prompt."""
+    instruction = row["prompt"][-1]["content"].rpartition("\n\n")[2]
+    question = f"Read an integer with int(input()) and print it minus 5.\n\n{instruction}"
+    answer = "```python\nn = int(input())\nprint(n - 5)\n```"
+    return {"prompt": [{"role": "user", "content": question}, {"role": "assistant", "content": answer}, *row["prompt"]]}
+
 
 source, prompts, output = sys.argv[1:]
 config = GRPOConfig(
@@ -24,11 +27,12 @@ config = GRPOConfig(
     max_steps=3,
     per_device_train_batch_size=8,
     num_generations=8,
-    max_completion_length=40,
+    max_completion_length=32,
+    temperature=0.7,
     scale_rewards="none",  # dividing by the group's deviation would push a partial pass as hard as a solution
     use_cpu=True,
     bf16=False,
-    gradient_checkpointing=False,
+    activation_checkpointing=False,
     logging_steps=1,
     save_strategy="no",
     report_to="none",
@@ -36,14 +40,14 @@ config = GRPOConfig(
 trainer = GRPOTrainer(
     model="HuggingFaceTB/SmolLM2-135M-Instruct",
     args=config,
-    train_dataset=Dataset.from_parquet(prompts).map(lambda row: {"prompt": EXAMPLE + row["prompt"]}),
+    train_dataset=Dataset.from_parquet(prompts).map(with_example),
     reward_funcs=RewardFunction(source, log=Path(output) / "full-reward.jsonl"),
 )
 trainer.train()
 
-KEYS = ("step", "reward", "reward_std", "hardcase/acc", "hardcase/judge_error", "grad_norm")
+KEYS = ("step", "reward", "reward_std", "frac_reward_zero_std", "hardcase/acc", "hardcase/judge_error", "grad_norm")
 steps = [{key: entry[key] for key in KEYS} for entry in trainer.state.log_history if "reward" in entry]
 (Path(output) / "steps.json").write_text(json.dumps(steps, indent=1) + "\n")
 print(*steps, sep="\n")
-if not any(step["reward_std"] > 0 and step["grad_norm"] > 0 for step in steps):
+if not any(step["frac_reward_zero_std"] < 1 and step["grad_norm"] > 1e-3 for step in steps):
     sys.exit("No group had differing rewards, so no step had a gradient.")

@@ -17,9 +17,7 @@ def _overview() -> None:
 
 def main() -> None:
     if sys.platform != "linux":
-        sys.exit(
-            "hardcase needs the Linux kernel to contain programs. On this system, use the project's Dockerfile."
-        )
+        sys.exit("hardcase needs the Linux kernel to contain programs. On this system, use the project's Dockerfile.")
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, callback=_overview)
     for name in [name for name in COMMANDS if sys.argv[1:2] == [name]] or COMMANDS:
         app.command(name)(importlib.import_module(f"hardcase.cli.{name}").command)

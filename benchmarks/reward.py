@@ -1,0 +1,140 @@
+"""Completions a second, on real programs: verl's stock reward, ours in process, and ours over HTTP.
+
+All three use every core and the same tests, stop at the first failure, and cache nothing. They take turns on each
+slice of the programs, so that a change in the machine's load meets them alike.
+"""
+
+import argparse
+import json
+import multiprocessing
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
+
+from benchmarks import reward_verl
+from benchmarks.common import data_file, store
+from benchmarks.serving import serving
+
+SOURCE = "codeforces-python-30.jsonl"
+SLICES = 4
+LEAST_HTTP_SHARE = 0.85
+
+
+class Item(NamedTuple):
+    problem: str
+    name: str
+    code: str
+    correct: bool
+    tests: dict[str, list[str]]
+    seconds: float
+
+
+def read_items() -> list[Item]:
+    from hardcase.formats.source import open_source  # not at the top: verl's workers import this module
+
+    items = []
+    for problem in open_source(data_file(SOURCE)):
+        tests = {"inputs": [t.input.text() for t in problem.tests], "outputs": [t.answer.text() for t in problem.tests]}
+        for correct, programs in ((True, problem.correct), (False, problem.incorrect)):
+            items += [Item(problem.id, p.name, p.source, correct, tests, problem.limits.seconds) for p in programs]
+    random.Random(0).shuffle(items)
+    return items
+
+
+def measure(items: list[Item]) -> tuple[dict[str, float], dict[str, list[tuple[bool, str]]]]:
+    from hardcase.judge.cores import usable_cores
+    from hardcase.trainers import Reward
+
+    with (
+        ProcessPoolExecutor(usable_cores(), multiprocessing.get_context("spawn"), reward_verl.start) as pool,
+        Reward(data_file(SOURCE), shape="binary", cache=False) as local,
+        serving(data_file(SOURCE), "--shape", "binary", "--no-cache") as (url, _),
+        Reward(url) as remote,
+    ):
+
+        def ours(reward: Reward, some: list[Item]) -> list[tuple[bool, str]]:
+            scores = reward.score_all([one.problem for one in some], [f"```python\n{one.code}\n```" for one in some])
+            return [(score.reward == 1, score.verdict.value) for score in scores]
+
+        sides = {
+            "verl": lambda some: list(
+                pool.map(reward_verl.passes, *zip(*((i.code, i.tests) for i in some), strict=True))
+            ),
+            "in_process": lambda some: ours(local, some),
+            "http": lambda some: ours(remote, some),
+        }
+        for side in sides.values():
+            side([item for item in items if item.correct][: 2 * usable_cores()])  # starts the workers
+        seconds, verdicts, size = dict.fromkeys(sides, 0.0), {name: [] for name in sides}, -(-len(items) // SLICES)
+        for start in range(0, len(items), size):
+            for name, side in sides.items():
+                started = time.perf_counter()
+                verdicts[name] += side(items[start : start + size])
+                seconds[name] += time.perf_counter() - started
+            print(f"{len(verdicts['http'])} of {len(items)}", file=sys.stderr)
+    return seconds, verdicts
+
+
+def passes_plainly(item: Item) -> bool:
+    """A third opinion that shares no code with either side: a fresh interpreter for each test, and equal words."""
+    with tempfile.TemporaryDirectory() as folder:
+        for given, answer in zip(item.tests["inputs"], item.tests["outputs"], strict=True):
+            command = [sys.executable, "-I", "-c", item.code]
+            try:
+                done = subprocess.run(
+                    command, input=given.encode(), capture_output=True, cwd=folder, timeout=item.seconds
+                )
+            except subprocess.TimeoutExpired:
+                return False
+            if done.returncode or done.stdout.split() != answer.encode().split():
+                return False
+    return True
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--programs", type=int, help="only this many, and store nothing")
+    limit = parser.parse_args().programs
+    items = read_items()[:limit]
+    seconds, verdicts = measure(items)
+    differences = [
+        {
+            "program": f"{item.problem} {item.name}",
+            "label": "correct" if item.correct else "incorrect",
+            "hardcase": ours[1],
+            "verl": "passes" if theirs[0] else theirs[1],
+            "label_agrees_with": "hardcase" if item.correct == ours[0] else "verl",
+            "plain_run_agrees_with": "hardcase" if passes_plainly(item) == ours[0] else "verl",
+        }
+        for item, ours, theirs in zip(items, verdicts["in_process"], verdicts["verl"], strict=True)
+        if ours[0] != theirs[0]
+    ]
+    figures = {
+        "method": f"{SOURCE}; every core; stop at the first failure; no result cache; hardcase has each problem's limits, "
+        f"and verl {reward_verl.VERSION} (prime_code, first pass only, uncontained) its own {reward_verl.SECONDS} s; "
+        "the HTTP client shares the server's cores; a label is the Codeforces judge's verdict",
+        "completions": len(items),
+        "completions_a_second": {name: round(len(items) / spent, 1) for name, spent in seconds.items()},
+        "in_process_over_verl": round(seconds["verl"] / seconds["in_process"], 2),
+        "http_over_in_process": round(seconds["in_process"] / seconds["http"], 3),
+        "verdicts": Counter(verdict for _, verdict in verdicts["in_process"]),
+        "http_verdicts_that_differ": sum(a != b for a, b in zip(verdicts["in_process"], verdicts["http"], strict=True)),
+        "verl_verdicts_that_differ": len(differences),
+        "label_agrees_with": Counter(one["label_agrees_with"] for one in differences),
+        "plain_run_agrees_with": Counter(one["plain_run_agrees_with"] for one in differences),
+        "differences": differences,
+    }
+    print(json.dumps(figures, indent=1))
+    if limit is None:
+        store("reward", figures)
+    if figures["in_process_over_verl"] <= 1 or figures["http_over_in_process"] < LEAST_HTTP_SHARE:
+        sys.exit("a target was missed")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""verl's stock code reward, as the baseline of `benchmarks.reward`."""
+
+import importlib
+import sys
+import warnings
+
+from benchmarks.common import ROOT
+
+VERSION = "0.9.1"
+SECONDS = 5
+"""What its `compute_score` allows. All the tests of a program together get one second more."""
+
+
+def start() -> None:
+    """Loads the one package alone. That flatters verl: in a trainer, each of its forks also copies torch and Ray."""
+    sys.path.append(str(ROOT / "build" / "verl" / "verl" / "utils" / "reward_score"))
+    warnings.simplefilter("ignore")
+    importlib.import_module("prime_code")
+
+
+def passes(code: str, tests: dict[str, list[str]]) -> tuple[bool, str]:
+    """The first pass of its `compute_score`, which stops at the first failure, and why it failed."""
+    results, notes = sys.modules["prime_code"].apps_check_correctness(tests, code, timeout=SECONDS, debug=False)
+    note = notes[0] if len(notes) else {"error": "out of time"}
+    return all(result is True for result in results), str(note.get("error") or note.get("error_message") or "")[:100]

@@ -1,0 +1,67 @@
+"""`make bench-supervision`. It resumes from build/bench/supervision: remove that folder to measure anew."""
+
+import argparse
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.common import data_file, store, work_folder
+from benchmarks.quality.replies import stored_model
+from benchmarks.supervision import planted, public_tests
+from hardcase.formats.run import RunFolder, is_run
+from hardcase.formats.source import open_source
+from hardcase.judge.local import LocalExecutor
+from hardcase.llm.batch import BatchModel
+from hardcase.llm.options import ModelOptions
+
+PLANTS = 130
+METHOD = {
+    "plants": "Drawn by hash from every bound, check and comparison of the forged programs. A bound moves by one. "
+    "A comparison is negated, or gains or loses its equality.",
+    "caught": "The probes give an error that they do not give for the unchanged program. Validators are probed with "
+    "the samples alone; checkers with the forged tests and five seen correct programs.",
+    "harmless": "Uncaught plants that a model-written argument in harmless.toml shows to change nothing.",
+    "unchanged": "These programs were forged under the probes, which favours them.",
+    "replies": "model-written",
+    "paper_invalid_share": 0.329,
+}
+
+
+def main() -> None:
+    quality = work_folder("quality")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--run", type=Path, default=quality / "plain-1x", help="the RUN whose programs get the faults")
+    run = parser.parse_args().run
+    if not is_run(run):
+        subprocess.run([sys.executable, "-m", "benchmarks.quality", "--row", run.name], check=True)
+    folder = work_folder("supervision")
+    problems = [problem for problem in open_source(run) if not problem.unfit]
+    forged = {problem.id: problem for problem in problems}
+    figures: dict[str, object] = {"method": METHOD}
+    with LocalExecutor() as executor, BatchModel(folder / "batch", ModelOptions("model")) as batch:
+        models = [stored_model(), batch]
+        for part in ("validator", "checker"):
+            figures[f"{part}s"] = planted.measure(executor, models, part, problems, PLANTS, folder)
+        for name, file, origin in (
+            ("cpp", "codecontests-cpp-24.parquet", "stored"),
+            ("python", "codeforces-python-30.jsonl", "official"),
+        ):
+            own = [public_tests.with_validators(executor, models, p, forged) for p in open_source(data_file(file))]
+            lines = public_tests.audit_lines(data_file(file), folder)
+            figures[f"{name}_{'generated' if origin == 'stored' else origin}_tests"] = public_tests.validity(
+                executor, own, origin
+            )
+            figures[f"{name}_audit"] = public_tests.own_rejections(executor, lines, own, forged)
+        runs = [path for path in dict.fromkeys([run, quality / "everything"]) if is_run(path)]
+        figures["forged_rejections"] = {p.name: public_tests.forged_rejections(executor, RunFolder(p)) for p in runs}
+    figures["open_requests"] = batch.open_requests
+    store("supervision", figures)
+    print(json.dumps(figures, indent=1))
+    if batch.open_requests:
+        print(f"{batch.open_requests} requests wait for replies: {folder / 'batch'}", file=sys.stderr)
+        sys.exit(3)
+
+
+if __name__ == "__main__":
+    main()
