@@ -8,21 +8,29 @@ import argparse
 import json
 import multiprocessing
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import reward_verl
-from benchmarks.common import data_file, store
+from benchmarks.common import data_file, store, work_folder
 from benchmarks.serving import serving
 
 SOURCE = "codeforces-python-30.jsonl"
 SLICES = 4
 LEAST_HTTP_SHARE = 0.85
+
+Result = tuple[bool, str, float]
+"""Whether a program passed, why not, and the seconds that it took."""
+Turn = tuple[float, list[Result]]
+"""The seconds that a side took for a slice, and its results."""
 
 
 class Item(NamedTuple):
@@ -46,7 +54,8 @@ def read_items() -> list[Item]:
     return items
 
 
-def measure(items: list[Item]) -> tuple[dict[str, float], dict[str, list[tuple[bool, str]]]]:
+def measure(items: list[Item], saved: Path) -> Iterator[dict[str, Turn]]:
+    """Each side's turn on each slice. Slices that are in the folder `saved` are not run again."""
     from hardcase.judge.cores import usable_cores
     from hardcase.trainers import Reward
 
@@ -57,27 +66,29 @@ def measure(items: list[Item]) -> tuple[dict[str, float], dict[str, list[tuple[b
         Reward(url) as remote,
     ):
 
-        def ours(reward: Reward, some: list[Item]) -> list[tuple[bool, str]]:
+        def ours(reward: Reward, some: list[Item]) -> list[Result]:
             scores = reward.score_all([one.problem for one in some], [f"```python\n{one.code}\n```" for one in some])
-            return [(score.reward == 1, score.verdict.value) for score in scores]
+            return [(score.reward == 1, score.verdict.value, score.seconds) for score in scores]
 
         sides = {
-            "verl": lambda some: list(
-                pool.map(reward_verl.passes, *zip(*((i.code, i.tests) for i in some), strict=True))
-            ),
+            "verl": lambda some: list(pool.map(reward_verl.passes, [i.code for i in some], [i.tests for i in some])),
             "in_process": lambda some: ours(local, some),
             "http": lambda some: ours(remote, some),
         }
         for side in sides.values():
-            side([item for item in items if item.correct][: 2 * usable_cores()])  # starts the workers
-        seconds, verdicts, size = dict.fromkeys(sides, 0.0), {name: [] for name in sides}, -(-len(items) // SLICES)
+            side([item._replace(code="print()") for item in items[: 4 * usable_cores()]])  # starts the workers
+        size = -(-len(items) // SLICES)
         for start in range(0, len(items), size):
-            for name, side in sides.items():
-                started = time.perf_counter()
-                verdicts[name] += side(items[start : start + size])
-                seconds[name] += time.perf_counter() - started
-            print(f"{len(verdicts['http'])} of {len(items)}", file=sys.stderr)
-    return seconds, verdicts
+            path = saved / f"{start}.json"
+            if not path.exists():
+                turns = {}
+                for name, side in sides.items():
+                    started = time.perf_counter()
+                    results = side(items[start : start + size])
+                    turns[name] = time.perf_counter() - started, results
+                path.write_text(json.dumps(turns))
+            yield json.loads(path.read_text())
+            print(f"{min(start + size, len(items))} of {len(items)}", file=sys.stderr)
 
 
 def passes_plainly(item: Item) -> bool:
@@ -101,13 +112,17 @@ def main() -> None:
     parser.add_argument("--programs", type=int, help="only this many, and store nothing")
     limit = parser.parse_args().programs
     items = read_items()[:limit]
-    seconds, verdicts = measure(items)
+    saved = work_folder(f"reward-{len(items)}")
+    slices = list(measure(items, saved))
+    seconds = {side: sum(turns[side][0] for turns in slices) for side in slices[0]}
+    verdicts = {side: [result for turns in slices for result in turns[side][1]] for side in seconds}
     differences = [
         {
             "program": f"{item.problem} {item.name}",
             "label": "correct" if item.correct else "incorrect",
             "hardcase": ours[1],
             "verl": "passes" if theirs[0] else theirs[1],
+            "program_seconds": round(ours[2], 2),
             "label_agrees_with": "hardcase" if item.correct == ours[0] else "verl",
             "plain_run_agrees_with": "hardcase" if passes_plainly(item) == ours[0] else "verl",
         }
@@ -122,8 +137,10 @@ def main() -> None:
         "completions_a_second": {name: round(len(items) / spent, 1) for name, spent in seconds.items()},
         "in_process_over_verl": round(seconds["verl"] / seconds["in_process"], 2),
         "http_over_in_process": round(seconds["in_process"] / seconds["http"], 3),
-        "verdicts": Counter(verdict for _, verdict in verdicts["in_process"]),
-        "http_verdicts_that_differ": sum(a != b for a, b in zip(verdicts["in_process"], verdicts["http"], strict=True)),
+        "verdicts": Counter(verdict for _, verdict, _ in verdicts["in_process"]),
+        "http_verdicts_that_differ": sum(
+            a[1] != b[1] for a, b in zip(verdicts["in_process"], verdicts["http"], strict=True)
+        ),
         "verl_verdicts_that_differ": len(differences),
         "label_agrees_with": Counter(one["label_agrees_with"] for one in differences),
         "plain_run_agrees_with": Counter(one["plain_run_agrees_with"] for one in differences),
@@ -132,6 +149,7 @@ def main() -> None:
     print(json.dumps(figures, indent=1))
     if limit is None:
         store("reward", figures)
+    shutil.rmtree(saved)
     if figures["in_process_over_verl"] <= 1 or figures["http_over_in_process"] < LEAST_HTTP_SHARE:
         sys.exit("a target was missed")
 

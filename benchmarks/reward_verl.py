@@ -1,7 +1,9 @@
 """verl's stock code reward, as the baseline of `benchmarks.reward`."""
 
 import importlib
+import multiprocessing
 import sys
+import time
 import warnings
 
 from benchmarks.common import ROOT
@@ -14,12 +16,15 @@ SECONDS = 5
 def start() -> None:
     """Loads the one package alone. That flatters verl: in a trainer, each of its forks also copies torch and Ray."""
     sys.path.append(str(ROOT / "build" / "verl" / "verl" / "utils" / "reward_score"))
+    multiprocessing.set_start_method("fork", force=True)  # as in a trainer; a spawned process would go on spawning
     warnings.simplefilter("ignore")
     importlib.import_module("prime_code")
 
 
-def passes(code: str, tests: dict[str, list[str]]) -> tuple[bool, str]:
-    """The first pass of its `compute_score`, which stops at the first failure, and why it failed."""
+def passes(code: str, tests: dict[str, list[str]]) -> tuple[bool, str, float]:
+    """The first pass of its `compute_score`, which stops at the first failure, why it failed, and its seconds."""
+    started = time.perf_counter()
     results, notes = sys.modules["prime_code"].apps_check_correctness(tests, code, timeout=SECONDS, debug=False)
     note = notes[0] if len(notes) else {"error": "out of time"}
-    return all(result is True for result in results), str(note.get("error") or note.get("error_message") or "")[:100]
+    why = str(note.get("error") or note.get("error_message") or "")[:100]
+    return all(result is True for result in results), why, time.perf_counter() - started
