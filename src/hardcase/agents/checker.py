@@ -1,12 +1,13 @@
 """The checker agent."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
 
 from hardcase.agents.desk import Desk
 from hardcase.agents.loop import Attempt, converse
+from hardcase.agents.requirements import challenge_checker
 from hardcase.agents.text import CPP_TAGS, blocks
 from hardcase.agents.tool import repair, tool_brief
 from hardcase.checks.checker_probes import probe_checker
@@ -23,23 +24,23 @@ def brings_checker(problem: Problem) -> bool:
 
 
 def write_checker(desk: Desk, executor: Executor, problem: Problem) -> Attempt[Checker]:
-    return converse(desk, tool_brief("checker", problem), partial(_check, executor, problem, ())).best
+    probe = partial(_probe, desk, executor, problem, ())
+    return converse(desk, tool_brief("checker", problem), partial(_check, problem, probe)).best
 
 
 def verify_checker(desk: Desk, executor: Executor, problem: Problem, correct: Sequence[Program]) -> Attempt[Checker]:
-    """Probe the problem's checker on its tests, and have it repaired if it fails."""
-    checker = problem.checker
+    """Probe the problem's checker on its tests, and have it repaired if it fails.
+
+    Where the problem has validators, a model also challenges the checker.
+    """
+    checker, probe = problem.checker, partial(_probe, desk, executor, problem, correct)
     shown = checker.program if isinstance(checker, CustomChecker) else Program(checker.kind, "comparison")
-    return repair(
-        desk, "checker", shown, _probe(executor, problem, correct), partial(_check, executor, problem, correct)
-    )
+    return repair(desk, "checker", shown, probe(checker), partial(_check, problem, probe))
 
 
-def _check(executor: Executor, problem: Problem, correct: Sequence[Program], reply: str) -> Attempt[Checker]:
+def _check(problem: Problem, probe: Callable[[Checker], Attempt[Checker]], reply: str) -> Attempt[Checker]:
     checker = _read(reply, problem.checker.tolerance if isinstance(problem.checker, Comparison) else 1e-6)
-    if checker is None:
-        return Attempt(complaint=_NO_CHECKER)
-    return _probe(executor, replace(problem, checker=checker), correct)
+    return Attempt(complaint=_NO_CHECKER) if checker is None else probe(checker)
 
 
 def _read(reply: str, tolerance: float) -> Checker | None:
@@ -56,7 +57,13 @@ def _read(reply: str, tolerance: float) -> Checker | None:
     return next((Comparison(kind, tolerance) for kind in _KINDS if kind == word and 0 <= tolerance < 1), None)
 
 
-def _probe(executor: Executor, problem: Problem, correct: Sequence[Program]) -> Attempt[Checker]:
-    findings = tuple(probe_checker(executor, problem, correct))
-    compiles = all(finding.kind != "checker-compile" for finding in findings)
-    return Attempt(problem.checker if compiles else None, findings=findings)
+def _probe(
+    desk: Desk, executor: Executor, problem: Problem, correct: Sequence[Program], checker: Checker
+) -> Attempt[Checker]:
+    problem = replace(problem, checker=checker)
+    findings = probe_checker(executor, problem, correct)
+    if any(finding.kind == "checker-compile" for finding in findings):
+        return Attempt(findings=tuple(findings))
+    if problem.validators and not any(finding.level == "error" for finding in findings):
+        findings += challenge_checker(desk, executor, problem, correct)
+    return Attempt(checker, findings=tuple(findings))

@@ -45,6 +45,8 @@ class Desk:
     reply_tokens: int = 0
     """The token limit of one reply, set aside from the budget before a request is made."""
     open: dict[str, Question] = field(default_factory=dict)
+    refusal: str = ""
+    """Why a request could not be made or answered, although there is a model."""
 
     def ask(self, agent: str, round: int, sample: int, subject: str, messages: tuple[Message, ...]) -> Reply:
         """`subject` names what the question is about: the programs shown, or the reply being repaired."""
@@ -60,21 +62,25 @@ class Desk:
             if not reply.error:
                 return reply
             error = reply.error
-        raise NoReply(f"the request failed {ATTEMPTS} times ({error[:300]}); mend that, then use --retry-failed")
+        self.refusal = f"a request failed {ATTEMPTS} times ({error[:300]}): mend that, then use --retry-failed"
+        raise NoReply(self.refusal)
 
     def _note(self, agent: str, round: int, request: Request) -> None:
         if not self.has_model:
             raise NoReply("no model was named: give --model, with --base-url or --batch")
         if request.id in self.open:
             return
-        # Code and formulas take about three characters a token.
-        cost = sum(len(message.content) for message in request.messages) // 3 + self.reply_tokens
+        cost = request.estimated_tokens + self.reply_tokens
         spent = sum(reply.prompt_tokens + reply.completion_tokens for reply in self.replies.values())
         promised = sum(question.tokens for question in self.open.values())
         if self.token_budget is None or spent + promised + cost <= self.token_budget:
             self.open[request.id] = Question(agent, round, request, cost)
         elif not self.open:
-            raise NoReply(f"{spent:,} of the problem's {self.token_budget:,} tokens are spent: raise --problem-tokens")
+            self.refusal = (
+                f"{spent:,} of the problem's {self.token_budget:,} tokens are spent, and the next request may take "
+                f"{cost:,}: raise --problem-tokens"
+            )
+            raise NoReply(self.refusal)
 
 
 def together(*steps: Callable[[], T]) -> list[T]:

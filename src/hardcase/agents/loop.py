@@ -64,7 +64,7 @@ def ask_ahead(desk: Desk, brief: Brief) -> None:
 def converse(
     desk: Desk, brief: Brief, check: Check[T], rounds: int = ROUNDS, best: Attempt[T] | None = None
 ) -> Dialogue[T]:
-    """Ask until a reply meets no objection. `best` is what is at hand before. Raises `Waiting` while a request is open."""
+    """Ask until a reply meets no objection, starting from `best`. Raises `Waiting` while a request is open."""
     best = best or Attempt()
     opening = Message("user", brief.prompt)
     messages: tuple[Message, ...] = (opening,)
@@ -73,7 +73,8 @@ def converse(
         try:
             reply = desk.ask(brief.agent, round, brief.sample, subject, messages)
         except NoReply as reason:
-            return Dialogue(best if best.value is not None else replace(best, complaint=str(reason)), round)
+            why = f"{reason}. {best.complaint}".strip()
+            return Dialogue(best if best.value is not None else replace(best, complaint=why), round)
         attempt: Attempt[T] = Attempt(complaint=_CUT_OFF) if reply.cut_off else check(reply.text)
         best = min(attempt, best, key=_rank)
         if not attempt.objections:

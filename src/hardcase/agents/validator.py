@@ -47,7 +47,9 @@ def _check(desk: Desk, executor: Executor, reply: str) -> Attempt[Validators]:
 
 
 def _probe(desk: Desk, executor: Executor, validators: Validators) -> Attempt[Validators]:
-    findings = probe_validator(executor, validators, desk.problem.trusted_tests)
+    findings = probe_validator(
+        executor, validators, desk.problem.trusted_tests, desk.problem.statement, desk.problem.tests
+    )
     if any(finding.kind == "validator-compile" for finding in findings):
         return Attempt(findings=tuple(findings))
     if not any(finding.level == "error" for finding in findings):

@@ -45,6 +45,8 @@ class Jury:
     voters: tuple[Program, ...]
     patience: Limits
     """What a voter gets. It is more than the problem's limits, which are calibrated from the voters' times."""
+    allowed_seconds: float
+    """An input is too slow for a test when the middle voter takes longer."""
     reserves: Callable[[], Sequence[Program]] = tuple
     """More correct programs, which are built only when the voters are not of one mind."""
     multipliers: Mapping[str, float] = field(default_factory=dict)
@@ -99,7 +101,7 @@ class Jury:
         draft = ballot.draft
         # A crash is a vote against every answer, since it points to a broken constraint. A time-out is no vote.
         votes = [(program, run) for program, run in ballot.runs if run.verdict in (Verdict.AC, Verdict.RE)]
-        if not votes or statistics.median_low(self.seconds(*vote) for vote in votes) > self.problem.limits.seconds:
+        if not votes or statistics.median_low(self.seconds(*vote) for vote in votes) > self.allowed_seconds:
             return replace(ballot, refusal="The correct programs do not finish it within the limits.", cause="slow")
 
         def ruling(output: Blob, answer: Blob) -> Ruling:

@@ -38,6 +38,7 @@ class Split:
     holdout: float
     held_out: tuple[str, ...] = ()
     """Digests of the programs that nothing sees before the suite is measured."""
+    seen: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,7 @@ class Exchange:
     round: int
     prompt: Ref
     """The request's last message."""
-    reply: Ref | None = None
-    """None while the request is open."""
+    reply: Ref
     cut_off: bool = False
     error: str = ""
     prompt_tokens: int = 0
@@ -80,7 +80,8 @@ class Suite:
     checker: Checker = field(default_factory=Comparison)
     validators: tuple[Validator, ...] = ()
     generators: tuple[Generator, ...] = ()
-    """With all their commands, so that candidates that were not selected can be made again."""
+    unselected: tuple[str, ...] = ()
+    """The commands of the generated candidates that are not in the suite."""
     faults: tuple[StoredFault, ...] = ()
 
 
@@ -101,6 +102,8 @@ class Quality:
     """Tests passed by each program that solves nothing."""
     outcomes: tuple[Outcome, ...] = ()
     """Of all labelled programs in use, held out or seen."""
+    causes: dict[str, str] = field(default_factory=dict)
+    """Why each rejected correct program was rejected, by digest."""
 
 
 @dataclass(frozen=True)
@@ -125,8 +128,10 @@ class Record:
     """How often `--retry-failed` has been given."""
     cpu_seconds: dict[str, float] = field(default_factory=dict)
     """By stage, over all the times that the problem was forged."""
-    checkpoints: tuple[Ref, ...] = ()
-    """The results of the runs so far, kept until the problem is finished."""
+    user_faults: Ref | None = None
+    """All the programs that `--faults` has given, as JSON."""
+    stamp: str = ""
+    """Names the source's files as they were, so that a resumed run need not read the problem to see that it is the same."""
 
     @property
     def tokens(self) -> int:

@@ -18,10 +18,11 @@ from hardcase.blob import Blob, digest_of
 from hardcase.errors import InputError
 from hardcase.formats import stored_problem
 from hardcase.formats.record import FORMAT, Record, Ref, StoredTest
-from hardcase.problem import Problem, Test
+from hardcase.problem import Problem, Program, Test
 
 _MARKER = "hardcase-run.json"
 _RECORD = TypeAdapter(Record)
+_PROGRAMS = TypeAdapter(tuple[Program, ...])
 _UNFINISHED = ".partial"
 
 
@@ -55,6 +56,11 @@ class ProblemFolder:
     @property
     def record_path(self) -> Path:
         return self.path / "record.json"
+
+    @property
+    def journal_path(self) -> Path:
+        """The results of the runs so far. It is there only until the problem is finished."""
+        return self.path / "journal"
 
     def exists(self) -> bool:
         return self.record_path.is_file()
@@ -94,6 +100,12 @@ class ProblemFolder:
         """The problem as it came."""
         return stored_problem.decode(self.blob(record.source), self.blob)
 
+    def user_faults(self, record: Record) -> tuple[Program, ...]:
+        return _PROGRAMS.validate_json(self.blob(record.user_faults).read()) if record.user_faults else ()
+
+    def put_programs(self, programs: tuple[Program, ...]) -> Ref:
+        return self.put(Blob(_PROGRAMS.dump_json(programs)))
+
     def forged(self, record: Record) -> Problem:
         """The problem with its suite. When it has none, `unfit` says why."""
         problem, suite = self.original(record), record.suite
@@ -115,8 +127,8 @@ class ProblemFolder:
 
     def sweep(self, record: Record) -> None:
         """Remove the blobs that the record does not lead to, and what a killed writer left."""
-        refs = [record.source, *record.checkpoints, *stored_problem.refs(self.blob(record.source))]
-        refs += [ref for exchange in record.exchanges for ref in (exchange.prompt, exchange.reply) if ref]
+        refs = [record.source, *filter(None, [record.user_faults]), *stored_problem.refs(self.blob(record.source))]
+        refs += [ref for exchange in record.exchanges for ref in (exchange.prompt, exchange.reply)]
         if record.suite:
             refs += [ref for test in record.suite.tests for ref in (test.input, test.answer)]
             refs += [fault.source for fault in record.suite.faults]
@@ -152,7 +164,7 @@ class RunFolder:
     def create(cls, path: Path) -> "RunFolder":
         """Open the RUN, or make it. Several processes may do so at once."""
         path.mkdir(parents=True, exist_ok=True)
-        # Batch folders and logs may lie inside a RUN, so only a folder that never was one is refused.
+        # Listed before the marker is looked for: another process writes the marker before anything else.
         foreign = [entry for entry in path.iterdir() if entry.suffix != _UNFINISHED]
         if not is_run(path):
             if foreign:

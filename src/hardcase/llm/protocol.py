@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+CHARACTERS_A_TOKEN = 3
+"""About right for code and formulas."""
+
 
 @dataclass(frozen=True)
 class Message:
@@ -15,6 +18,10 @@ class Request:
     id: str
     """At most 64 characters. The same question always has the same id."""
     messages: tuple[Message, ...]
+
+    @property
+    def estimated_tokens(self) -> int:
+        return sum(len(message.content) for message in self.messages) // CHARACTERS_A_TOKEN
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def select(candidates: Sequence[Candidate], max_tests: int) -> Selection:
 def _cover(
     candidates: Sequence[Candidate], chosen: Sequence[Candidate], gains: Mapping[Candidate, frozenset[Hashable]]
 ) -> list[Candidate]:
-    """Greedy set cover by gain for cost. Of equals, the test that kills most in all is likeliest to kill unseen faults."""
+    """Greedy set cover by gain for cost. Of equals, the one that kills most is likeliest to kill unseen faults."""
     have = frozenset[Hashable]().union(*(gains[candidate] for candidate in chosen))
     missing = frozenset[Hashable]().union(*gains.values()) - have
     picked = []

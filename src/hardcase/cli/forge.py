@@ -1,0 +1,146 @@
+"""`hardcase forge`."""
+
+import re
+from collections.abc import Iterable
+from contextlib import closing
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hardcase.blob import digest_of
+from hardcase.cli import forge_summary, models
+from hardcase.cli.display import progress, say, say_json, warn
+from hardcase.cli.judging import Cluster, Jobs, Json, Multipliers, Uncontained, judge_options
+from hardcase.cli.sources import Layout, Problems, Sample, Seed, SourceArgument, Tests
+from hardcase.errors import InputError
+from hardcase.forge.asking import Asker
+from hardcase.forge.driver import Driver
+from hardcase.forge.intake import Intake, stamp_of
+from hardcase.forge.pool import LocalPool, Pool
+from hardcase.forge.settings import Order, Settings
+from hardcase.forge.tally import Tally, as_json
+from hardcase.formats.run import RunFolder
+from hardcase.formats.source import open_source
+from hardcase.formats.user_faults import UserFaults
+from hardcase.judge.cores import usable_cores
+from hardcase.judge.options import JudgeOptions
+
+
+class Harden(StrEnum):
+    both = "both"
+    search = "search"
+    model = "model"
+
+
+def command(
+    source: SourceArgument,
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="RUN", help="The folder to make, or to go on in.")],
+    model: models.ModelName = None,
+    base_url: models.BaseUrl = None,
+    batch: models.Batch = None,
+    scale: Annotated[
+        int, typer.Option(min=1, max=5, help="Seeds for each of the generator's commands.")
+    ] = Settings.scale,
+    effort: Annotated[int, typer.Option(min=0, help="How hard to harden. 0 leaves the plain suite.")] = Settings.effort,
+    harden: Annotated[Harden, typer.Option(help="Harden by search, with the model, or both.")] = Harden.both,
+    max_tests: Annotated[int, typer.Option(min=1, help="In a hardened suite, with the samples.")] = Settings.max_tests,
+    faults: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Your own programs to harden against. Repeatable.")
+    ] = None,
+    holdout: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, metavar="FRACTION", help="Programs that only measure: 0.3, or 0 for packages."),
+    ] = None,
+    calibrate: Annotated[bool, typer.Option(help="Raise a time limit that correct programs come close to.")] = True,
+    seed: Seed = 0,
+    problem: Problems = None,
+    sample: Sample = None,
+    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Only part I of N, counted from 0.")] = None,
+    retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Only the problems that failed.")] = False,
+    layout: Layout = None,
+    tests: Tests = None,
+    temperature: models.Temperature = None,
+    max_tokens: models.MaxTokens = None,
+    extra_body: models.ExtraBody = None,
+    concurrency: models.Concurrency = 32,
+    problem_tokens: models.ProblemTokens = Settings.problem_tokens,
+    run_tokens: models.RunTokens = None,
+    ask_again: models.AskAgain = False,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    time_multiplier: Multipliers = None,
+    uncontained: Uncontained = False,
+    json: Json = False,
+) -> None:
+    """Forge a suite for each problem, and measure it on programs that it never saw. Run it again to go on."""
+    part, parts = _shard(shard)
+    settings = Settings(scale, effort, seed, max_tests, harden.value, calibrate, problem_tokens)
+    options = judge_options(uncontained, time_multiplier)
+    order = Order(settings, options, bool(model or batch), bool(batch), max_tokens or Order.reply_tokens)
+    asked = models.model_options(model, temperature, max_tokens, extra_body)
+    if ask_again and not order.has_model:
+        raise InputError("--ask-again needs a model to ask: give --model or --batch")
+
+    problems = open_source(source, layout=layout, tests=tests, ids=problem, sample=sample, seed=seed, warn=warn)
+    ids = _part_of(problems.ids(), part, parts)
+    given = UserFaults(faults or (), problems.ids(), warn)
+    is_own_source = Path(source).resolve() == out.resolve()
+    if is_own_source and tests:
+        raise InputError(f"--tests cannot join {out} while it is forged: name another folder with -o")
+    stamp = stamp_of(problems.paths, layout or "", source)
+    intake = Intake(None if is_own_source else problems.get, stamp, holdout, given.of, ask_again, retry_failed)
+    run, tally = RunFolder.create(out), Tally()
+
+    suffix = f"-shard-{part}-of-{parts}" if shard else ""
+    with (
+        models.open_model(asked, base_url, batch, suffix) as transport,
+        closing(_open_pool(jobs, cluster, len(ids), options)) as pool,
+        progress("Forging", None if retry_failed else len(ids)) as step,
+    ):
+        left = None if run_tokens is None else run_tokens // parts - _spent(run, part, parts)
+        asker = transport and Asker(transport, -(-concurrency // parts), left)
+        driver, resplit = Driver(run, intake, order, pool, asker, warn), 0
+        for record in driver.forge(ids):
+            tally.add(record)
+            resplit += holdout not in (None, record.split.holdout)
+            step(forge_summary.line_for(record))
+            if json:
+                say_json(as_json(record))
+
+    if resplit:
+        warn(f"{resplit:,} problems keep the split that they were first forged with: --holdout needs a new RUN.")
+    if asker and asker.out_of_tokens:
+        warn("The RUN's token budget is reached. To go on, run this command again with a higher --run-tokens.")
+    if not json:
+        forge_summary.show_tally(tally)
+    if sample and tally.problems and problems.total:
+        disk = sum(file.stat().st_blocks * 512 for key in ids for file in run.folder(key).path.rglob("*"))
+        (warn if json else say)(forge_summary.projection(tally, problems.total, disk))
+    if not json:
+        forge_summary.show_next(tally, out)
+    # A script goes on while the status is 3, so that comes before what more replies cannot mend.
+    bad_rows = problems.bad_rows + driver.skipped
+    raise typer.Exit(3 if tally.statuses["waiting"] else 2 if bad_rows else 1 if tally.statuses["failed"] else 0)
+
+
+def _shard(text: str | None) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", text or "0/1")
+    if not match or int(match[1]) > int(match[2]) or not int(match[2]):
+        raise InputError(f"--shard {text}: give I/N, with I from 0 to N-1, as in 3/8")
+    # N/N is 0/N, so that an array that counts from 1 covers every part too.
+    return int(match[1]) % int(match[2]), int(match[2])
+
+
+def _part_of(ids: Iterable[str], part: int, parts: int) -> list[str]:
+    return [key for key in ids if int(digest_of(key), 16) % parts == part]
+
+
+def _spent(run: RunFolder, part: int, parts: int) -> int:
+    records = (folder.load() for folder in run.folders())
+    return sum(record.tokens for record in records if _part_of([record.problem], part, parts))
+
+
+def _open_pool(jobs: int | None, cluster: str | None, problems: int, options: JudgeOptions) -> Pool:
+    return LocalPool(jobs or usable_cores(), problems, options)

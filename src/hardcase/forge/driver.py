@@ -1,0 +1,77 @@
+"""Forge many problems: a bounded number are in flight, each in turn with the pool and with the model."""
+
+import queue
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+
+from hardcase.errors import InputError
+from hardcase.forge.asking import Asker, in_background
+from hardcase.forge.intake import Intake
+from hardcase.forge.pool import Pool, ProcessLostError
+from hardcase.forge.settings import Order
+from hardcase.formats.record import Record
+from hardcase.formats.run import ProblemFolder, RunFolder
+
+_MOST_IN_FLIGHT = 768
+"""Each holds an open file, and a process may have only 1,024."""
+
+
+@dataclass
+class Driver:
+    run: RunFolder
+    intake: Intake
+    order: Order
+    pool: Pool
+    asker: Asker | None
+    warn: Callable[[str], None]
+    skipped: int = 0
+    """Problems whose row or record cannot be read."""
+
+    def forge(self, ids: Iterable[str]) -> Iterator[Record]:
+        """Records come as their problems finish, or come to wait for a batch."""
+        finished: queue.SimpleQueue[Future[Record]] = queue.SimpleQueue()
+        in_flight = 0
+        for problem_id in ids:
+            # Problems are read here, in order, because a source is fastest that way.
+            folder, claim = self.run.folder(problem_id), ExitStack()
+            record = self._admit(folder, problem_id, claim)
+            if record and record.status == "waiting":
+                in_background(partial(self._drive, folder, claim)).add_done_callback(finished.put)
+                in_flight += 1
+            else:
+                claim.close()
+                if record:
+                    yield record
+            while in_flight >= self._width() or not finished.empty():
+                in_flight -= 1
+                yield finished.get().result()
+        for _ in range(in_flight):
+            yield finished.get().result()
+
+    def _width(self) -> int:
+        return min(2 * self.pool.slots + (self.asker.concurrency if self.asker else 0), _MOST_IN_FLIGHT)
+
+    def _admit(self, folder: ProblemFolder, problem_id: str, claim: ExitStack) -> Record | None:
+        try:
+            if self.intake.retry_failed and not (folder.exists() and folder.load().status == "failed"):
+                return None
+            if claim.enter_context(folder.claim()):
+                return self.intake.admit(folder, problem_id, self.order)
+            self.warn(f"{problem_id}: another process is forging it")
+        except InputError as error:
+            self.warn(f"{error}; skipped")
+            self.skipped += 1
+        return None
+
+    def _drive(self, folder: ProblemFolder, claim: ExitStack) -> Record:
+        with claim:
+            try:
+                while questions := self.pool.advance(folder, self.order):
+                    if not (self.asker and self.asker.ask(folder, questions)):
+                        break
+            except (ProcessLostError, InputError) as error:
+                folder.save(replace(folder.load(), status="failed", reason=str(error)))
+            return folder.load()

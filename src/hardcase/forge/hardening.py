@@ -1,0 +1,91 @@
+"""Stages 6 to 8: gather faults, look for inputs that kill them, and keep a small suite that loses no kill."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from hardcase.agents.desk import together
+from hardcase.agents.faults import write_faults
+from hardcase.agents.hacker import hack
+from hardcase.checks.validation import validate
+from hardcase.forge.answering import Answered
+from hardcase.forge.drafts import shape_of
+from hardcase.forge.work import Screened, Work
+from hardcase.problem import Finding, Program, Test
+from hardcase.quality.matrix import Fault, KillMatrix
+from hardcase.quality.selection import Candidate, select
+from hardcase.search.hunt import Hunt
+from hardcase.search.mutants import mutants
+
+HACKS = 4
+"""Survivors that the model is asked about, for each level of effort."""
+_COMPILED_MUTANTS, _INTERPRETED_MUTANTS = 12, 30
+"""For each level of effort. A compiled mutant costs a build."""
+_FEW_LABELLED = 3
+_LIKELIEST_WRONG_FIRST = ("labelled", "user", "model", "mutant")
+
+
+def empty_matrix(work: Work, answered: Answered) -> KillMatrix:
+    mutant_seconds = work.problem.limits.seconds / (8 if answered.slowness == 1 else 2)
+    return KillMatrix(work.executor, work.rerun, work.problem, mutant_seconds)
+
+
+def mutants_of(programs: Sequence[Program], share: int, seed: int) -> list[Fault]:
+    """`share` times the usual number, spread over the programs."""
+    made = []
+    for program in programs:
+        count = share * (_INTERPRETED_MUTANTS if program.language.startswith("py") else _COMPILED_MUTANTS)
+        for mutant in mutants(program, count // len(programs), seed):
+            made.append(
+                Fault(Program(mutant.source, mutant.language, f"{program.name}: {mutant.name}", mutant.files), "mutant")
+            )
+    return made
+
+
+def gather_faults(work: Work, screened: Screened, answered: Answered) -> KillMatrix:
+    problem, settings = work.problem, work.settings
+    faults = [Fault(program, "labelled") for program in problem.incorrect]
+    faults += [Fault(fault.program, fault.origin) for fault in work.given_faults]
+    if settings.harden != "search":
+        asks = (partial(write_faults, work.desk, work.executor, screened.reference, n) for n in range(settings.effort))
+        faults += [Fault(program, "model") for programs in together(*asks) for program in programs]
+    share = settings.effort * (2 if len(problem.incorrect) < _FEW_LABELLED else 1)
+    faults += mutants_of(answered.jury.voters, share, settings.seed)
+    matrix = empty_matrix(work, answered)
+    matrix.add(answered.tests, faults)
+    return matrix
+
+
+def harden(work: Work, answered: Answered, matrix: KillMatrix) -> None:
+    settings = work.settings
+    if settings.harden != "model":
+        Hunt(answered.jury, matrix, answered.slowness).run(settings.effort, settings.seed)
+    if settings.harden != "search":
+        # Most mutants that survive are correct, so tokens go to them only at a higher effort.
+        alive = [fault for fault in matrix.survivors if fault.origin != "mutant" or settings.effort > 1]
+        alive.sort(key=lambda fault: _LIKELIEST_WRONG_FIRST.index(fault.origin))
+        asks = (partial(hack, work.desk, answered.jury, matrix, fault) for fault in alive[: HACKS * settings.effort])
+        matrix.add(test for tests in together(*asks) for test in tests)
+
+
+def choose(work: Work, matrix: KillMatrix) -> tuple[Test, ...]:
+    problem, tests = work.problem, list(matrix.tests.values())
+    vectors = list(dict.fromkeys(frozenset(fault.killers) for fault in matrix.faults))
+    own = {test.input for test in problem.tests} if problem.package else set()
+    checked = validate(work.executor, problem.validators, [test.input for test in tests], bounds=True)
+    candidates = [
+        Candidate(
+            test,
+            frozenset(place for place, killers in enumerate(vectors) if test.input.digest in killers),
+            validity.bounds_hit,
+            shape_of(test),
+            required=test.origin == "sample" or test.input in own,
+        )
+        for test, validity in zip(tests, checked, strict=True)
+    ]
+    selection = select(candidates, work.settings.max_tests)
+    if problem.package:
+        return (*problem.tests, *(test for test in selection.tests if test.input not in own))
+    if selection.cover > work.settings.max_tests:
+        message = f"The samples and the tests that keep every kill are {selection.cover}, more than --max-tests."
+        work.report("selection", [Finding("tests-over-cap", "note", message)])
+    return selection.tests

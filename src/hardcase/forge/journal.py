@@ -1,0 +1,80 @@
+"""The results of a problem's runs, on disk. A forge that starts again from the top finds here what it has done."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import zstandard
+from pydantic import TypeAdapter
+
+from hardcase.blob import Blob, digest_of
+from hardcase.formats import stored_problem
+from hardcase.formats.record import Ref
+from hardcase.formats.run import ProblemFolder, write_atomically
+from hardcase.problem import Verdict
+
+
+class Entry(NamedTuple):
+    """One run of a program, or one ruling of a checker."""
+
+    verdict: Verdict
+    message: str = ""
+    seconds: float = 0.0
+    memory_bytes: int = 0
+    limit: float = 0.0
+    """The time limit that it had, before the language's multiplier."""
+    status: int = 0
+    stdout: str | Ref | None = None
+    collected: str | Ref | None = None
+
+
+@dataclass
+class _Page:
+    entries: dict[str, dict[str, Entry]] = field(default_factory=dict)
+
+
+_PAGE = TypeAdapter(_Page)
+
+
+class Journal:
+    """Entries by what ran, and then by what it ran on."""
+
+    def __init__(self, path: Path) -> None:
+        self._folder = ProblemFolder(path)
+        self._entries: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
+        self._new = _Page()
+        for page in sorted(path.glob("*.page")):
+            try:
+                stored = _PAGE.validate_json(zstandard.decompress(page.read_bytes()))
+            except (ValueError, zstandard.ZstdError):
+                continue  # another release wrote it, or the machine lost power: those runs are done again
+            for subject, entries in stored.entries.items():
+                self._entries[subject].update(entries)
+
+    def of(self, subject: str) -> dict[str, Entry]:
+        return self._entries[subject]
+
+    def note(self, subject: str, key: str, entry: Entry) -> None:
+        self._entries[subject][key] = entry
+        # A failure of the judge may pass, so it is never carried into a later forge.
+        if entry.verdict is not Verdict.JE:
+            self._new.entries.setdefault(subject, {})[key] = entry
+
+    def pack(self, blob: Blob | None) -> str | Ref | None:
+        return None if blob is None else stored_problem.pack(blob, self._put)
+
+    def unpack(self, stored: str | Ref | None) -> Blob | None:
+        return None if stored is None else stored_problem.unpack(stored, self._folder.blob)
+
+    def _put(self, blob: Blob) -> Ref:
+        self._folder.path.mkdir(exist_ok=True)
+        return self._folder.put(blob)
+
+    def flush(self) -> None:
+        if self._new.entries:
+            self._folder.path.mkdir(exist_ok=True)
+            data = _PAGE.dump_json(self._new)
+            number = sum(1 for _ in self._folder.path.glob("*.page"))
+            write_atomically(self._folder.path / f"{number:05}-{digest_of(data)}.page", zstandard.compress(data, 1))
+            self._new = _Page()

@@ -1,0 +1,94 @@
+"""Stage 9: the only one that sees the held-out programs. It changes no test."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from hardcase.checks.exposed import tpr_without
+from hardcase.checks.lazy import lazy_findings, lazy_rates
+from hardcase.checks.rejections import Cause, explain
+from hardcase.checks.validation import validate
+from hardcase.forge.answering import VOTERS, Answered
+from hardcase.forge.hardening import empty_matrix, mutants_of
+from hardcase.forge.work import Work
+from hardcase.formats.record import Quality
+from hardcase.problem import Finding, Problem, Test, Verdict
+from hardcase.quality.matrix import KillMatrix
+from hardcase.quality.outcomes import judge_labelled
+from hardcase.quality.rates import MIN_PROGRAMS, THRESHOLD, Outcome, Rate, Rates
+from hardcase.quality.split import in_use
+from hardcase.search.hunt import Hunt
+
+
+def measure(work: Work, original: Problem, held_out: Collection[str], tests: tuple[Test, ...]) -> Quality:
+    executor = work.executor
+    correct, incorrect = in_use(original.correct), in_use(original.incorrect)
+    problem = replace(work.problem, tests=tests, correct=tuple(correct), incorrect=tuple(incorrect))
+    outcomes = judge_labelled(executor, problem, correct, incorrect)
+    unseen = [outcome for outcome in outcomes if outcome.digest in held_out]
+    seen = [outcome for outcome in outcomes if outcome.digest not in held_out]
+    causes, findings = explain(executor, problem, outcomes, ())
+    lazy = lazy_rates(executor, problem)
+    work.report("measure", [*findings, *lazy_findings(lazy), *_on_seen(seen), *_unjudged(outcomes)])
+
+    rivals = ([p for p in programs if p.digest in held_out or not held_out] for programs in (correct, incorrect))
+    own = judge_labelled(executor, original, *rivals) if original.tests else []
+    checked = validate(executor, problem.validators, [test.input for test in original.tests])
+    return Quality(
+        held_out=Rates.of(unseen),
+        seen=Rates.of(seen),
+        own=Rates.of(own),
+        own_tests=len(checked),
+        own_invalid=sum(not validity.valid for validity in checked),
+        tpr_without_exposed=tpr_without(unseen, [key for key, cause in causes.items() if cause is Cause.EXPOSED]),
+        lazy=lazy,
+        outcomes=tuple(outcomes),
+        causes={digest: str(cause) for digest, cause in causes.items()},
+    )
+
+
+def synthetic_rate(
+    work: Work, original: Problem, answered: Answered, matrix: KillMatrix, tests: tuple[Test, ...], quality: Quality
+) -> Rate:
+    """Of new mutants that some valid input shows wrong, those that the suite kills.
+
+    The mutants are of programs that did not give the forge its own, where there are such.
+    """
+    accepted = {outcome.digest for outcome in quality.outcomes if outcome.correct and outcome.verdict is Verdict.AC}
+    parents = [program for program in in_use(original.correct) if program.digest in accepted]
+    parents.sort(key=lambda program: (program in work.problem.correct, program in answered.jury.voters))
+    known = {fault.program.digest for fault in matrix.faults}
+    seed = work.settings.seed + 1
+    trial = empty_matrix(work, answered)
+    trial.add(tests, [fault for fault in mutants_of(parents[:VOTERS], 1, seed) if fault.program.digest not in known])
+    killed = {fault.program.digest for fault in trial.faults if fault.killers}
+    trial.add(matrix.tests.values())
+    if trial.survivors:
+        Hunt(answered.jury, trial, answered.slowness).run(1, seed)
+    wrong = [fault.program.digest for fault in trial.faults if fault.killers]
+    return Rate(sum(digest in killed for digest in wrong), len(wrong))
+
+
+def shortfalls(rates: Rates) -> list[str]:
+    return [
+        f"{name} {rate}"
+        for name, rate in (("TPR", rates.tpr), ("TNR", rates.tnr))
+        if rate.total >= MIN_PROGRAMS and rate.hits < THRESHOLD * rate.total
+    ]
+
+
+def _on_seen(seen: Sequence[Outcome]) -> list[Finding]:
+    findings = []
+    if alive := [outcome.name for outcome in seen if not outcome.correct and outcome.verdict is Verdict.AC]:
+        message = f"{len(alive)} programs that are labelled incorrect pass every test: {', '.join(alive[:10])}"
+        findings.append(Finding("program-survives", "note", message))
+    if low := shortfalls(Rates.of(seen)):
+        findings.append(Finding("tests-weak", "error", f"On the programs that the forge saw: {' and '.join(low)}."))
+    return findings
+
+
+def _unjudged(outcomes: Sequence[Outcome]) -> list[Finding]:
+    failed = [outcome for outcome in outcomes if outcome.verdict is Verdict.JE]
+    return [
+        Finding("checker-crash", "error", f"The checker fails on {o.name}, test {o.test}: {o.message}")
+        for o in failed[:1]
+    ]
