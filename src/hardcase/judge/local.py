@@ -105,7 +105,8 @@ class LocalExecutor:
             if not future.set_running_or_notify_cancel():
                 return True
             self._running += 1
-        result, failure = None, None
+        result = None
+        failure: Exception | None = None
         try:
             result = self._perform(slot, task)
         except OSError as error:

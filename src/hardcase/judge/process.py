@@ -33,13 +33,14 @@ class WorkerProcess:
         self._channel.send(pickle.dumps(options))
         arguments = (theirs.fileno(), os.getpid(), self._folder, Path(__file__).parents[2])
         with theirs:
-            # In a session of its own, so that Ctrl-C reaches only the executor, which then ends it in order.
+            # In a group of its own, so that Ctrl-C reaches only the executor, which then ends it in order. Not in a
+            # session of its own: the scheduler shares the cores evenly between sessions, which would undo `nice`.
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _START, *map(str, arguments)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,
+                process_group=0,
             )
         self.pid = self._process.pid
         if core is not None:

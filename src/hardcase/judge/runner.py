@@ -22,7 +22,7 @@ from hardcase.sandbox.box import Bounds, Ending, Outcome
 from hardcase.sandbox.host import Host
 from hardcase.sandbox.memory import sealed
 
-_RECIPE = 1
+_RECIPE = 2
 """Part of every cache key. Raise it when a change makes what is cached wrong."""
 _KEPT_PROGRAMS = 32
 _REFUSED_MEMORY = re.compile(r"std::bad_alloc|MemoryError\b|java\.lang\.OutOfMemoryError: Java heap")

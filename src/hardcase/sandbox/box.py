@@ -110,7 +110,7 @@ class Box:
                 cwd=self.scratch,
                 env={**_ENVIRONMENT, **environment},
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,
+                process_group=0,
             )
         if not self._receive():
             reason = os.pread(self._stderr, 2000, 0).decode(errors="replace").strip()
@@ -156,7 +156,10 @@ class Box:
     def left(self, name: str) -> bytes | None:
         """A file from the last run's working folder. Runs cannot make links, so it is one of their own."""
         path = self.scratch / name
-        return path.read_bytes() if path.is_file() else None
+        if not os.path.isfile(path):
+            return None
+        path.chmod(0o600)  # the run may have made it unreadable
+        return path.read_bytes()
 
     def stdout(self) -> bytes:
         return os.pread(self._stdout, self._stdout_size, 0)

@@ -61,7 +61,8 @@ def readable(paths: Iterable[Path]) -> list[Path]:
 
 def wrapper(bubblewrap: str, paths: Iterable[Path], scratch: Path | None) -> list[str]:
     """The start of a command that runs in new namespaces, as their process 1."""
-    command = [bubblewrap, "--unshare-all", "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"]
+    # No --new-session: runs hold no terminal, cannot open one, and have no ioctl that types into one.
+    command = [bubblewrap, "--unshare-all", "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"]
     for path in paths:
         command += ["--symlink", os.path.realpath(path)] if path.is_symlink() else ["--ro-bind", str(path)]
         command.append(str(path))

@@ -19,6 +19,8 @@ _MAIN = "program.cpp"
 _BITS = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]bits/stdc\+\+\.h', re.MULTILINE)
 _TWENTY = re.compile(r"\b(ranges|views|numbers)::|<=>|\b(concept|consteval|bit_width|countl_zero)\b")
 _CHANGES_LIBRARY = re.compile(r"#\s*(undef|define\s+(_GLIBCXX|NDEBUG|__STDC|_\w+_SOURCE))")
+_MAY_OMIT_RETURN = ("-fsanitize=unreachable", "-fsanitize-undefined-trap-on-error")
+"""`int solve() {}` was harmless before GCC 8, and crashes since. With these, GCC 8 to 12 let such a function return."""
 _TOOL_BOUNDS = gcc.BOUNDS._replace(seconds=300.0, output_bytes=1024 * MEGABYTE)
 _declarations = cache(declarations)
 
@@ -29,7 +31,7 @@ def _build(program: Program, workshop: Workshop) -> Built:
     inputs = [f"{STAGE}/{name}" for name in files if name.endswith((".cpp", ".cc", ".cxx", ".c++", ".C"))]
     alone = len(inputs) == 1
     prelude = "#include <bits/stdc++.h>\n" if alone and _can_come_first(_BITS, source, _CHANGES_LIBRARY) else ""
-    flags = ["-O2"]
+    flags = ["-O2", *_MAY_OMIT_RETURN]
     if library := testlib.text_for(program, workshop.options.testlib):
         files["testlib.h"] = testlib.mended(library).encode()
         # Nearly all of testlib goes unused, and this drops it before it is optimised.

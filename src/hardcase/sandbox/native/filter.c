@@ -124,7 +124,8 @@ static void opening(int number, int flags) {
 
 static void spawning(const struct setup *setup, uint64_t password) {
     call(SYS_clone);
-    when(LOW(0), NAMESPACES | CLONE_THREAD, CLONE_THREAD, ALLOW);
+    /* With a table of descriptors for each thread, the kernel's buffers would have no bound. */
+    when(LOW(0), NAMESPACES | CLONE_THREAD | CLONE_FILES, CLONE_THREAD | CLONE_FILES, ALLOW);
     if (setup->kind == PROGRAM) when_both(LOW(2), password, HIGH(2), password >> 32, ALLOW);
     else when(LOW(0), NAMESPACES | CLONE_PARENT, 0, ALLOW);
     otherwise(REFUSE);
@@ -195,7 +196,7 @@ void install_filter(const struct setup *setup, uint64_t password) {
     length = 0;
     load(offsetof(struct seccomp_data, nr));
     call(SYS_clone);
-    when(LOW(0), CLONE_THREAD, CLONE_THREAD, ALLOW);
+    when(LOW(0), CLONE_THREAD | CLONE_FILES, CLONE_THREAD | CLONE_FILES, ALLOW);
     otherwise(REFUSE);
     always((int[]){SYS_kill, SYS_setpgid, SYS_seccomp}, 3, REFUSE);
     answer(ALLOW);
