@@ -100,7 +100,7 @@ def command(
         progress("Forging", None if retry_failed else len(ids)) as step,
     ):
         left = None if run_tokens is None else run_tokens // parts - _spent(run, part, parts)
-        asker = transport and Asker(transport, -(-concurrency // parts), left)
+        asker = Asker(transport, -(-concurrency // parts), left) if transport else None
         driver, resplit = Driver(run, intake, order, pool, asker, warn), 0
         for record in driver.forge(ids):
             tally.add(record)

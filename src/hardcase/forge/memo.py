@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Generic, cast
+from typing import Generic, cast
 
 from hardcase.blob import Blob, digest_of
 from hardcase.forge.journal import Entry, Journal
@@ -87,14 +87,14 @@ class Memo:
         self.journal.flush()
 
     def submit(self, task: Task[R]) -> Future[R]:
-        finish: Callable[[], Any]
+        finish: Callable[[], object]
         if isinstance(task, Judging):
             finish = self._judge(task)
         elif isinstance(task, Running):
             finish = self._run(task)
         else:
             finish = self._check(cast(Checking, task))
-        return _Later(finish)
+        return _Later(cast(Callable[[], R], finish))
 
     def _subject(self, program: Program, limits: Limits, *more: str) -> str:
         factor = str(self.options.multiplier(program.language))

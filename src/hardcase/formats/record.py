@@ -131,7 +131,7 @@ class Record:
     user_faults: Ref | None = None
     """All the programs that `--faults` has given, as JSON."""
     stamp: str = ""
-    """Names the source's files as they were, so that a resumed run need not read the problem to see that it is the same."""
+    """Names the source's files as they were, so that a resumed run need not read the problem again."""
 
     @property
     def tokens(self) -> int:

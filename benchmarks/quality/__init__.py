@@ -1,0 +1,1 @@
+"""How good the forged suites are, beside the data sets' own tests."""

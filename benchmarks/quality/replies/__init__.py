@@ -1,0 +1,25 @@
+"""The model-written replies that the benchmarks replay. None was edited.
+
+The model saw only the requests, and ran no code. Token counts are those of the SmolLM2 tokenizer. The near-correct
+programs are altered from solutions in CodeContests (DeepMind, CC BY 4.0) and open-r1/codeforces (CC BY 4.0).
+"""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+from hardcase.llm.protocol import Model, Reply, Request
+from hardcase.llm.reply_files import ReplyFiles
+
+
+@dataclass(frozen=True)
+class _Stored:
+    replies: ReplyFiles
+    otherwise: Model | None
+
+    def ask(self, request: Request) -> Reply | None:
+        return self.replies.get(request.id) or (self.otherwise.ask(request) if self.otherwise else None)
+
+
+def stored_model(otherwise: Model | None = None) -> Model:
+    return _Stored(ReplyFiles(sorted(Path(__file__).parent.glob("replies*.jsonl")), warnings.warn), otherwise)
