@@ -8,7 +8,7 @@ example-trl: $(EXAMPLE)/trl.parquet
 	$(TRAIN)/bin/python examples/trl/train.py $(EXAMPLE)/problems.jsonl $< $(EXAMPLE)/trl
 
 example-verl: $(EXAMPLE)/verl.parquet
-	$(TRAIN)/bin/python examples/verl/score.py $(EXAMPLE)/problems.jsonl $<
+	$(TRAIN)/bin/python examples/verl/score.py $(EXAMPLE)/problems.jsonl $< $(EXAMPLE)/verl.json
 
 $(EXAMPLE)/problems.jsonl: examples/trl/problems.py
 	mkdir -p $(@D)
@@ -30,3 +30,5 @@ lock-train:
 	sed -i -E '/^(nvidia|cuda|triton)/d' requirements/train.txt
 
 bench-reward: build/verl/.installed
+bench-reward_trainers: example-trl example-verl
+bench-live: $(TRAIN)/.installed

@@ -2,12 +2,14 @@ import asyncio
 import json
 from concurrent.futures import Future
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from reward.kit import ENDLESS, HIDDEN, READ, RIGHT, SAMPLE_ONLY, SMALL_ONLY, WRONG, fenced
 
 from hardcase.blob import Blob
 from hardcase.errors import InputError, JudgeError, ToolchainError
+from hardcase.formats.user_faults import UserFaults
 from hardcase.judge.tasks import Judging
 from hardcase.problem import CustomChecker, Limits, Problem, Program, Test
 from hardcase.reward.options import RewardOptions
@@ -117,6 +119,18 @@ def test_the_same_code_is_judged_and_logged_once(executor, tmp_path):
     assert json.loads(log.read_text()) == {"problem": "sum", "language": "python3", "code": READ + "print(a + b)\n"}
     scores(watched, SUM, [RIGHT, RIGHT], cache=False)
     assert len(watched.tasks) == 4
+
+
+def test_the_forge_reads_the_log(executor, tmp_path):
+    log = tmp_path / "full.jsonl"
+    scores(executor, SUM, [WRONG, RIGHT, SMALL_ONLY], log=log)
+    (program,) = UserFaults([log], ["sum"], pytest.fail).of("sum")
+    assert (program.source, program.language) == (READ + "print(a + b)\n", "python3")
+
+
+def test_a_full_disk_under_the_log_costs_no_reward(executor, caplog):
+    assert scores(executor, SUM, [RIGHT], log=Path("/dev/full"))[0].reward == 1.1
+    assert "not logged in /dev/full" in caplog.text
 
 
 def test_one_asker_leaving_does_not_stop_another(executor):

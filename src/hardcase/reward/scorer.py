@@ -5,6 +5,7 @@ import json
 import logging
 import math
 from collections.abc import Awaitable, Iterable
+from pathlib import Path
 from typing import TypeVar
 
 from hardcase.errors import InputError, JudgeError
@@ -81,9 +82,7 @@ class Scorer:
         passed = {position for position, test in enumerate(outcome.tests) if test.verdict is Verdict.AC}
         only_samples = self.options.sample_rule and passed <= suite.public and len(suite.public) < total
         if program and self.options.log and len(passed) == total:
-            row = {"problem": suite.problem, "language": program.language, "code": program.source}
-            with self.options.log.open("ab", buffering=0) as log:  # one write, so that processes can share the file
-                log.write(json.dumps(row).encode() + b"\n")
+            _append(self.options.log, suite.problem, program)
         seconds = round(sum(test.seconds for test in outcome.tests), 6)
         reward = self._shaped(0 if only_samples else len(passed), total)
         return Score(reward, outcome.verdict, len(passed), total, float(seconds))
@@ -104,6 +103,15 @@ class Scorer:
                 raise JudgeError(f"the judge failed {self._failures_in_a_row} times in a row; last: {failure.reason}")
         if failure.blame != "program" and self.options.on_error == "raise":
             raise JudgeError(f"problem {suite.problem}: the judge failed: {failure.reason}")
+
+
+def _append(log: Path, problem: str, program: Program) -> None:
+    row = {"problem": problem, "language": program.language, "code": program.source}
+    try:
+        with log.open("ab", buffering=0) as file:  # one write, so that processes can share the file
+            file.write(json.dumps(row).encode() + b"\n")
+    except OSError as error:  # the reward is still right, so a full disk must not end the training
+        logger.warning("problem %s: a program with full reward was not logged in %s: %s", problem, log, error)
 
 
 async def together(work: Iterable[Awaitable[T]]) -> list[T]:
