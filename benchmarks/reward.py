@@ -132,7 +132,8 @@ def main() -> None:
     figures = {
         "method": f"{SOURCE}; every core; stop at the first failure; no result cache; hardcase has each problem's "
         f"limits, and verl {reward_verl.VERSION} (prime_code, first pass only, uncontained) its own "
-        f"{reward_verl.SECONDS} s; the HTTP client shares the server's cores; a label is the Codeforces judge's verdict",
+        f"{reward_verl.SECONDS} s; the HTTP client shares the server's cores; "
+        "a label is the Codeforces judge's verdict",
         "completions": len(items),
         "completions_a_second": {name: round(len(items) / spent, 1) for name, spent in seconds.items()},
         "in_process_over_verl": round(seconds["verl"] / seconds["in_process"], 2),
