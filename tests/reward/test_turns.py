@@ -54,3 +54,16 @@ def test_cancelled_work_is_dropped_but_running_work_keeps_its_place():
         assert turns.running == 0
 
     asyncio.run(main())
+
+
+def test_work_that_goes_on_is_first_in_its_line():
+    async def main():
+        executor = ByHand()
+        turns = Turns(executor)
+        tasks = [asyncio.create_task(turns.run("a", n, ahead=n == 4)) for n in range(5)]
+        await settle()
+        executor.futures[0].set_result("done")
+        assert await tasks[0] == "done"
+        assert list(executor.futures) == [0, 1, 4]
+
+    asyncio.run(main())

@@ -1,6 +1,9 @@
 """What a worker does for each kind of task."""
 
+import time
 from collections.abc import Iterator
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from hardcase.blob import Blob
@@ -50,13 +53,15 @@ def _judge(task: Judging, runner: Runner, shelf: Shelf) -> Judgement:
             Verdict.JE, total, (), f"the checker does not compile: {error}", runner.compile_seconds - before
         )
 
-    results, failures = [], []
+    results, failures, started = [], [], time.monotonic()
     for result in _results(task, program, custom, shelf):
         results.append(result)
         if result.verdict is not Verdict.AC:
             failures.append(result.verdict)
             if _reached(len(failures), task.max_failures) or _reached(failures.count(Verdict.TLE), task.max_timeouts):
                 break
+        if task.max_seconds is not None and time.monotonic() - started >= task.max_seconds:
+            break
     verdict = min(failures, key=lambda failure: failure is Verdict.JE, default=Verdict.AC)
     overhead = runner.compile_seconds - before + (custom.seconds if custom else 0.0)
     return Judgement(verdict, total, tuple(results), "", overhead, program.bounds.seconds)
@@ -69,9 +74,9 @@ def _reached(count: int, most: int | None) -> bool:
 def _results(task: Judging, program: Ready, custom: RunningChecker | None, shelf: Shelf) -> Iterator[TestResult]:
     box = program.box
     compare = comparer(task.checker if isinstance(task.checker, Comparison) else Comparison())
-    for test in task.tests:
+    for test, following in zip_longest(task.tests, task.tests[1:]):
         given = shelf.file(test.input)
-        outcome = program.run(given)
+        outcome = program.run(given, meanwhile=partial(shelf.prepare, following.input) if following else None)
         output = Blob(box.stdout()) if task.keep_outputs else None
         if outcome.ending or outcome.status:
             verdict, message = program.failure(outcome)

@@ -59,6 +59,8 @@ class Judging(Task[Judgement]):
     """Stop after this many tests that are not `AC`. None runs them all."""
     max_timeouts: int | None = None
     keep_outputs: bool = False
+    max_seconds: float | None = None
+    """Start no more tests after this much wall-clock time. The verdict then covers only those that ran."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Literal
 from hardcase.errors import JudgeError, ToolchainError
 from hardcase.judge.tasks import Case, Checking, Judgement, Judging
 from hardcase.problem import Program, Test, Verdict
+from hardcase.reward.slices import judge_in_slices
 from hardcase.reward.turns import Turns
 
 ATTEMPTS = 3
@@ -27,7 +28,7 @@ async def judge_or_blame(turns: Turns, problem: str, task: Judging) -> Judgement
             # A checker that hangs on every output is costly, so one test decides whether to run them all again.
             if suspect and (await turns.run(problem, replace(task, tests=(suspect,)))).verdict is Verdict.JE:
                 continue
-            judgement = await turns.run(problem, task)
+            judgement = await judge_in_slices(turns, problem, task)
         except ToolchainError as error:
             return Failure("toolchain" if await _works(turns, problem, task, task.tests[0]) else "judge", str(error))
         except JudgeError as error:

@@ -24,10 +24,11 @@ class Turns:
         self.waiting = 0
         self.running = 0
 
-    async def run(self, line: str, task: Task[R]) -> R:
-        """Cancelling it drops a task that has not started."""
+    async def run(self, line: str, task: Task[R], *, ahead: bool = False) -> R:
+        """Cancelling it drops a task that has not started. `ahead` puts it first in its line."""
         result: asyncio.Future[R] = asyncio.get_running_loop().create_future()
         self._lines.setdefault(line, OrderedDict())[result] = task
+        self._lines[line].move_to_end(result, last=not ahead)
         self.waiting += 1
         self._dispatch()
         try:
