@@ -5,7 +5,7 @@ import platform
 import re
 import signal
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -52,9 +52,15 @@ class Ready:
         seconds = limits.seconds * workshop.options.multiplier(language)
         self.bounds = Bounds(seconds, limits.memory_bytes + declared.extra_memory_bytes, limits.output_bytes)
 
-    def run(self, stdin: int, args: Sequence[str] = (), passed: Sequence[int] = ()) -> Outcome:
+    def run(
+        self,
+        stdin: int,
+        args: Sequence[str] = (),
+        passed: Sequence[int] = (),
+        meanwhile: Callable[[], object] | None = None,
+    ) -> Outcome:
         self.box.stage(self._files)
-        return self.box.run([*self._command, *args], stdin, self.bounds, self._image, passed)
+        return self.box.run([*self._command, *args], stdin, self.bounds, self._image, passed, meanwhile)
 
     def failure(self, outcome: Outcome) -> tuple[Verdict, str]:
         """For the last run, which broke a limit or did not exit with 0."""

@@ -7,13 +7,14 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 
 from hardcase.blob import Blob
-from hardcase.judge.wire import Withheld
+from hardcase.errors import InputError
+from hardcase.judge.wire import LARGE, Withheld
 from hardcase.problem import MEGABYTE
 from hardcase.sandbox.memory import sealed
 
 _CAPACITY = 256 * MEGABYTE
-_IN_USE = 2
-"""A test's input and its answer stay, whatever their size."""
+_IN_USE = 3
+"""A test's input, its answer and the next input stay, whatever their size."""
 
 
 class Shelf:
@@ -29,6 +30,12 @@ class Shelf:
         item = self._get(blob, as_file=True)
         assert isinstance(item, int)
         return item
+
+    def prepare(self, blob: Blob) -> None:
+        """Makes a small file ahead of its use, which may never come. That use will say what is wrong."""
+        if blob.size < LARGE:
+            with suppress(InputError, OSError):
+                self._get(blob, as_file=True)
 
     def data(self, blob: Blob) -> bytes:
         if blob.path is None and type(blob) is Blob:

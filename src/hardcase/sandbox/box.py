@@ -7,7 +7,7 @@ import struct
 import subprocess
 import tempfile
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +36,8 @@ class Kind(IntEnum):
     """The same, but forked from an interpreter that has loaded the spawner."""
     TOOL = 2
     """Runs may start processes, make folders and delete their files."""
+    BINARY = 3
+    """As `PROGRAM`, for executables that need no files of their own."""
 
 
 class Ending(IntEnum):
@@ -134,9 +136,18 @@ class Box:
         self._dirty = False
 
     def run(
-        self, command: Sequence[str], stdin: int, bounds: Bounds, image: int | None = None, passed: Sequence[int] = ()
+        self,
+        command: Sequence[str],
+        stdin: int,
+        bounds: Bounds,
+        image: int | None = None,
+        passed: Sequence[int] = (),
+        meanwhile: Callable[[], object] | None = None,
     ) -> Outcome:
-        """`image` is the executable, or a warm interpreter's code. Without one, the command starts with a path."""
+        """`image` is the executable, or a warm interpreter's code. Without one, the command starts with a path.
+
+        `meanwhile` is called while the process runs. It must raise nothing that the caller means to survive.
+        """
         if self._dirty:
             empty(self.scratch)
         request = _REQUEST.pack(*bounds, image is not None) + ("\0".join(command) + "\0").encode(errors="replace")
@@ -145,6 +156,8 @@ class Box:
             self._channel.sendmsg([request], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, files)])
         except ConnectionError as error:
             raise BoxLostError("the sandbox's spawner died") from error
+        if meanwhile:
+            meanwhile()
         reply = self._receive()
         if not reply:
             raise BoxLostError("the sandbox's spawner died during a run")

@@ -10,7 +10,7 @@ from hardcase.blob import digest_of
 from hardcase.errors import ToolchainError
 from hardcase.judge.languages.language import COMPILE_BOUNDS, Built, CompileError, Toolchain, Workshop
 from hardcase.problem import Limits
-from hardcase.sandbox.box import STAGE, Box
+from hardcase.sandbox.box import STAGE, Box, Kind
 
 BOUNDS = COMPILE_BOUNDS._replace(address_space_bytes=COMPILE_BOUNDS.memory_bytes)
 # Plain char is unsigned on Arm and multiply-adds are fused there, but contests ran on x86.
@@ -84,4 +84,4 @@ def linking(workshop: Workshop) -> list[str]:
 
 
 def start(built: Built, workshop: Workshop, limits: Limits) -> tuple[Box, list[str]]:
-    return workshop.program_box({}), ["program"]
+    return workshop.box("binaries", lambda: workshop.host.box(Kind.BINARY, workshop.toolchain.paths, {})), ["program"]

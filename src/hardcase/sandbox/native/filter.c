@@ -29,7 +29,7 @@ enum { RSEQ = ARCHITECTURE == AUDIT_ARCH_X86_64 ? 334 : 293, FACCESSAT2 = 439, L
 
 static const int harmless[] = {
     SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev, SYS_lseek, SYS_close,
-    SYS_fstat, SYS_newfstatat, SYS_statx, SYS_faccessat, FACCESSAT2, SYS_readlinkat, SYS_getdents64, SYS_getcwd, SYS_chdir,
+    SYS_fstat, SYS_newfstatat, SYS_statx, SYS_faccessat, FACCESSAT2, SYS_getdents64, SYS_getcwd, SYS_chdir,
     SYS_fchdir, SYS_dup, SYS_dup3, SYS_pipe2, SYS_ftruncate, SYS_sendfile, SYS_fsync, SYS_fdatasync, SYS_umask,
     SYS_brk, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_msync, SYS_mincore, SYS_membarrier,
     SYS_futex, SYS_set_robust_list, SYS_set_tid_address, RSEQ, SYS_sched_yield, SYS_sched_getaffinity, SYS_getcpu,
@@ -41,8 +41,17 @@ static const int harmless[] = {
     SYS_uname, SYS_sysinfo, SYS_getrandom, SYS_execve, SYS_execveat, SYS_wait4, SYS_waitid, SYS_exit, SYS_exit_group,
     LANDLOCK_RESTRICT_SELF,
 #ifdef __x86_64__
-    SYS_arch_prctl, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_dup2, SYS_pipe, SYS_poll, SYS_select,
+    SYS_arch_prctl, SYS_stat, SYS_lstat, SYS_access, SYS_getdents, SYS_dup2, SYS_pipe, SYS_poll, SYS_select,
     SYS_epoll_wait, SYS_time, SYS_alarm, SYS_pause, SYS_creat,
+#endif
+};
+
+/* Interpreters and compilers find their files by these. A static binary only asks for its own path as it starts, which
+ * it never uses, and that look into /proc is a twentieth of a short run. */
+static const int reading_links[] = {
+    SYS_readlinkat,
+#ifdef __x86_64__
+    SYS_readlink,
 #endif
 };
 
@@ -126,7 +135,7 @@ static void spawning(const struct setup *setup, uint64_t password) {
     call(SYS_clone);
     /* With a table of descriptors for each thread, the kernel's buffers would have no bound. */
     when(LOW(0), NAMESPACES | CLONE_THREAD | CLONE_FILES, CLONE_THREAD | CLONE_FILES, ALLOW);
-    if (setup->kind == PROGRAM) when_both(LOW(2), password, HIGH(2), password >> 32, ALLOW);
+    if (setup->kind == PROGRAM || setup->kind == BINARY) when_both(LOW(2), password, HIGH(2), password >> 32, ALLOW);
     else when(LOW(0), NAMESPACES | CLONE_PARENT, 0, ALLOW);
     otherwise(REFUSE);
 
@@ -186,6 +195,7 @@ void install_filter(const struct setup *setup, uint64_t password) {
     otherwise(ALLOW);
 
     always(harmless, COUNT(harmless), ALLOW);
+    if (setup->kind != BINARY) always(reading_links, COUNT(reading_links), ALLOW);
     if (setup->kind == TOOL) {
         always(for_tools, COUNT(for_tools), ALLOW);
         always(feigned_for_tools, COUNT(feigned_for_tools), FEIGN);

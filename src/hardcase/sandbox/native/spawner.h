@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-enum kind { PROGRAM, WARM, TOOL };
+enum kind { PROGRAM, WARM, TOOL, BINARY };
 enum ending { EXITED, TIME, IDLE, MEMORY, OUTPUT, FILES, THREADS, NOT_STARTED };
 
 /* The first message. The readable paths follow it, each ended by a zero byte. */
