@@ -143,4 +143,8 @@ def _spent(run: RunFolder, part: int, parts: int) -> int:
 
 
 def _open_pool(jobs: int | None, cluster: str | None, problems: int, options: JudgeOptions) -> Pool:
-    return LocalPool(jobs or usable_cores(), problems, options)
+    if cluster is None:
+        return LocalPool(jobs or usable_cores(), problems, options)
+    from hardcase.cluster.pool import RayPool
+
+    return RayPool(cluster, jobs, options)

@@ -1,6 +1,5 @@
 """The options of every command that runs programs."""
 
-import importlib
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -54,11 +53,8 @@ def open_executor(jobs: int | None, cluster: str | None, options: JudgeOptions) 
     if cluster is None:
         executor: Executor = LocalExecutor(jobs, options)
     else:
-        try:
-            executor = importlib.import_module("hardcase.cluster.executor").RayExecutor(cluster, jobs, options)
-        except ModuleNotFoundError as error:
-            if error.name != "ray":
-                raise
-            raise InputError("--cluster needs Ray: install hardcase with its `ray` extra") from error
+        from hardcase.cluster.executor import RayExecutor
+
+        executor = RayExecutor(cluster, jobs, options)
     with closing(executor):
         yield executor

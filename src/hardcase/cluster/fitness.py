@@ -1,0 +1,44 @@
+"""What a node can run, and what a request needs."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from hardcase.judge.health import examine
+from hardcase.judge.options import JudgeOptions
+from hardcase.judge.tasks import Checking, Judging, Running
+from hardcase.problem import CustomChecker, Program
+
+_LIBRARIES = ("numpy", "testlib")
+_LAYERS = ("seccomp", "landlock", "namespaces")
+
+
+@dataclass(frozen=True)
+class Fitness:
+    unfit: str = ""
+    """Why the node can take no work at all."""
+    lacks: Mapping[str, str] = field(default_factory=dict)
+    """The languages and libraries that do not work there, each with the cause."""
+
+    def missing(self, needs: frozenset[str]) -> int:
+        return len(needs & self.lacks.keys())
+
+
+def fitness_here(options: JudgeOptions) -> Fitness:
+    faults = [health for health in examine(options) if not health.works and health.part not in _LAYERS]
+    unfit = "".join(f"no sandbox: {fault.detail}" for fault in faults if fault.part == "sandbox" and fault.needed)
+    return Fitness(unfit, {fault.part: fault.detail for fault in faults})
+
+
+def programs_in(task: object) -> list[Program]:
+    programs = [task.program] if isinstance(task, Judging | Running) else []
+    if isinstance(task, Judging | Checking) and isinstance(task.checker, CustomChecker):
+        programs.append(task.checker.program)
+    return programs
+
+
+def needs_of(programs: Iterable[Program]) -> frozenset[str]:
+    return frozenset(
+        part
+        for program in programs
+        for part in (program.language, *(library for library in _LIBRARIES if library in program.source))
+    )

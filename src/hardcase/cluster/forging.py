@@ -1,0 +1,118 @@
+"""A judging task's work for the forge: it advances a copy of the problem's folder."""
+
+import fcntl
+import os
+import pickle
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import cast
+
+from ray.exceptions import RayError
+
+from hardcase.agents.desk import Question
+from hardcase.blob import digest_of
+from hardcase.cluster.judging import Station, awaited
+from hardcase.cluster.parcel import Parcel, files_in, is_large
+from hardcase.errors import InputError
+from hardcase.forge.advance import advance
+from hardcase.forge.settings import Order
+from hardcase.formats.run import ProblemFolder
+from hardcase.judge.cache import Cache
+from hardcase.judge.tasks import R, Task
+
+_PREFIX = "hardcase-forge-"
+_SETTLED_SECONDS = 60
+_cache = cache(Cache)
+
+
+def advance_copy(home: Path, parcel: Parcel, order: Order, station: Station) -> tuple[list[Question], Parcel]:
+    """`home` is the folder's path on the driver, for messages."""
+    with _scratch() as path, closing(_OneCore(station)) as executor:
+        folder = ProblemFolder(path)
+        _completed(parcel, station).unpack(folder)
+        try:
+            questions = advance(folder, order, executor)
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), str(home))) from None
+        # The forge puts any exception down to the problem, but the loss of the actor is not its fault.
+        executor.raise_if_lost()
+        files = files_in(folder)
+        for name, file in files.items() if questions else ():
+            if is_large(file):  # the problem will be back, with the replies
+                _cache().put(_key(name), file.read_bytes())
+        return questions, Parcel.of(folder, files, without=parcel.names)
+
+
+def _key(name: str) -> str:
+    return digest_of("blob", Path(name).name)
+
+
+def _completed(parcel: Parcel, station: Station) -> Parcel:
+    """With its large blobs: from this node's cache if all are there, and else from the object store."""
+    absent = parcel.names - parcel.contents.keys()
+    large = {name: data for name in absent if (data := _cache().get(_key(name)))}
+    if len(large) < len(absent):
+        large = pickle.loads(awaited(station.cargo[0]))
+    return replace(parcel, contents={**parcel.contents, **large})
+
+
+class _OneCore:
+    """The executor of a judging task, which has booked one CPU."""
+
+    jobs = 1
+
+    def __init__(self, station: Station) -> None:
+        self._station = station
+        self._thread = ThreadPoolExecutor(1)
+        self._lost: RayError | None = None
+
+    def submit(self, task: Task[R]) -> Future[R]:
+        return self._thread.submit(self._run, task)
+
+    def close(self) -> None:
+        self._thread.shutdown(cancel_futures=True)
+
+    def raise_if_lost(self) -> None:
+        if self._lost:
+            raise self._lost
+
+    def _run(self, task: Task[R]) -> R:
+        try:
+            return cast(R, self._station.run(pickle.dumps(task)))
+        except RayError as error:
+            self._lost = error
+            raise
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    _sweep()
+    with tempfile.TemporaryDirectory(prefix=_PREFIX) as name, _held(Path(name)):
+        yield Path(name)
+
+
+@cache
+def _sweep() -> None:
+    """Once in each process, remove the copies that killed ones have left."""
+    for path in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _SETTLED_SECONDS:
+                with _held(path):
+                    shutil.rmtree(path)
+
+
+@contextmanager
+def _held(path: Path) -> Iterator[None]:
+    descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,46 @@
+"""A problem's folder on its way to a node, and the changes on their way back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from hardcase.formats.run import ProblemFolder, write_atomically
+
+_SUFFIXES = (".zst", ".page")
+"""Of blobs and of the journal's pages. Their names hold their hashes, so a name that is known needs no sending."""
+_LARGE_BYTES = 2**16
+
+
+def files_in(folder: ProblemFolder) -> dict[str, Path]:
+    """All but the record, by their names within the folder."""
+    return {str(path.relative_to(folder.path)): path for path in folder.path.rglob("*") if path.suffix in _SUFFIXES}
+
+
+def is_large(path: Path) -> bool:
+    return path.suffix == ".zst" and path.stat().st_size >= _LARGE_BYTES
+
+
+@dataclass(frozen=True)
+class Parcel:
+    record: bytes
+    names: frozenset[str]
+    """Of every file."""
+    contents: Mapping[str, bytes]
+    """Of those files that the receiver cannot have."""
+
+    @classmethod
+    def of(cls, folder: ProblemFolder, files: Mapping[str, Path], without: frozenset[str]) -> "Parcel":
+        contents = {name: path.read_bytes() for name, path in files.items() if name not in without}
+        return cls(folder.record_path.read_bytes(), frozenset(files), contents)
+
+    def unpack(self, folder: ProblemFolder) -> None:
+        """In an order that leaves a whole problem there, wherever it is cut off."""
+        for name, data in self.contents.items():
+            (folder.path / name).parent.mkdir(exist_ok=True)
+            write_atomically(folder.path / name, data)
+        write_atomically(folder.record_path, self.record)
+        for name, path in files_in(folder).items():
+            if name not in self.names:
+                path.unlink()
+        if folder.journal_path.is_dir() and not any(folder.journal_path.iterdir()):
+            folder.journal_path.rmdir()

@@ -1,0 +1,54 @@
+"""The forge's pool on a Ray cluster: a problem goes to a node, and comes back as far as its replies take it."""
+
+import pickle
+from concurrent.futures import CancelledError
+from functools import partial
+
+import ray
+
+from hardcase.agents.desk import Question
+from hardcase.cluster.dispatch import Dispatcher, LostError, Request
+from hardcase.cluster.fitness import needs_of
+from hardcase.cluster.forging import advance_copy
+from hardcase.cluster.parcel import Parcel, files_in, is_large
+from hardcase.errors import JudgeError
+from hardcase.forge.pool import ProcessLostError
+from hardcase.forge.settings import Order
+from hardcase.formats.run import ProblemFolder
+from hardcase.judge.options import JudgeOptions
+
+_TOOLS = frozenset({"cpp", "testlib", "python3"})
+
+
+class RayPool:
+    """Only the driver writes to the RUN, and only when a node has returned a problem."""
+
+    def __init__(self, address: str, jobs: int | None, options: JudgeOptions) -> None:
+        self._dispatcher = Dispatcher(address, jobs, options)
+
+    @property
+    def slots(self) -> int:
+        return self._dispatcher.cores
+
+    def advance(self, folder: ProblemFolder, order: Order) -> list[Question]:
+        questions: list[Question]
+        try:
+            questions, parcel = self._dispatcher.submit(partial(_request, folder, order)).result()
+        except LostError as error:
+            raise ProcessLostError(str(error)) from error
+        except CancelledError:
+            raise JudgeError("the forge was stopped") from None
+        parcel.unpack(folder)
+        return questions
+
+    def close(self) -> None:
+        self._dispatcher.close()
+
+
+def _request(folder: ProblemFolder, order: Order) -> Request:
+    problem, files = folder.original(folder.load()), files_in(folder)
+    large = {name: path.read_bytes() for name, path in files.items() if is_large(path)}
+    work = partial(advance_copy, folder.path, Parcel.of(folder, files, without=frozenset(large)), order)
+    needs = _TOOLS | needs_of((*problem.correct, *problem.incorrect))
+    cargo = (ray.put(pickle.dumps(large)),) if large else ()
+    return Request(work, needs, problem.id, (problem.id,), cargo)
