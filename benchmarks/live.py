@@ -21,7 +21,7 @@ from hardcase.formats.run import RunFolder
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SOURCE, PROBLEM = "codeforces-python-30.jsonl", "50_A"
-REPLY_TOKENS, PROBLEM_TOKENS = 160, 16_000
+REPLY_TOKENS, PROBLEM_TOKENS = 600, 30_000
 START_SECONDS = 600
 
 
@@ -48,7 +48,7 @@ def model_server() -> Iterator[str]:
 
 
 def main() -> None:
-    flags = f"--problem {PROBLEM} --model {MODEL} --temperature 0 --max-tokens {REPLY_TOKENS}"
+    flags = f"--problem {PROBLEM} --model {MODEL} --temperature 0.7 --max-tokens {REPLY_TOKENS}"
     flags += f" --problem-tokens {PROBLEM_TOKENS}"
     with tempfile.TemporaryDirectory() as folder, model_server() as url:
         run = Path(folder) / "run"

@@ -2,6 +2,7 @@
 
 import json
 import random
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
@@ -24,7 +25,7 @@ class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         path, files = unquote(urlsplit(self.path).path), self.server.files
         if path.startswith("/datasets/"):
-            commit, name = path.split("/", 5)[4:]
+            commit, name = path.split("/", 6)[5:]
             first, last = map(int, self.headers["range"].removeprefix("bytes=").split("-"))
             self.server.fetched.append((commit, name, last + 1 - first))
             return self.reply(206, files[name][first : last + 1])
@@ -47,6 +48,22 @@ class Hub(BaseHTTPRequestHandler):
         pass
 
 
+def confine(monkeypatch, allowed):
+    """Whatever address a release of the client derives, no other name is looked up and no other socket is reached."""
+
+    def guarded(call, address_in):
+        def guard(*args, **options):
+            if address_in(args) != allowed:
+                pytest.fail(f"the client tried {address_in(args)}, which is not the stand-in")
+            return call(*args, **options)
+
+        return guard
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded(socket.getaddrinfo, lambda args: args[:2]))
+    for name in ("connect", "connect_ex"):
+        monkeypatch.setattr(socket.socket, name, guarded(getattr(socket.socket, name), lambda args: args[1]))
+
+
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     unread = random.Random(0).randbytes(3_000_000)
@@ -59,9 +76,15 @@ def hub(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {name: write_rows(tmp_path / name, row).read_bytes() for name, row in rows.items()}
         server.fetched = []
-        monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        address = f"http://127.0.0.1:{server.server_port}"
+        # The client derives both from HF_ENDPOINT when it is imported.
+        monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", address)
+        template = address + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
-        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY", True)
+        monkeypatch.setenv("no_proxy", "*")
+        confine(monkeypatch, server.server_address)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()

@@ -19,7 +19,7 @@ MODERN = {
     "submissions/odd/crash.py": "1 / 0\n",
     "submissions/unsure/other.py": WRONG,
     "generators/pair.py": "print(1, 1)\n",
-    "generators/generators.yaml": "data:\n  secret:\n    data:\n      - one: pair.py 5\n      - two: {generate: pair.py 6}\n",
+    "generators/generators.yaml": "data: {secret: {data: [one: pair.py 5, two: {generate: pair.py 6}]}}\n",
 }
 PACKAGES = {"legacy": ICPC, "2025-09": MODERN, "polygon": POLYGON, "plain": PLAIN}
 

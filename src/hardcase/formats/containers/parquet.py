@@ -69,10 +69,13 @@ class Parquet:
                 sizes = reader.metadata.row_group(group)
                 caps.check_size("the row", sizes.total_byte_size // max(sizes.num_rows, 1), caps.ROW_BYTES)
                 yield from reader.iter_batches(1, row_groups=[group], columns=columns, use_threads=False)
+                pa.default_memory_pool().release_unused()
 
     @contextmanager
     def _reader(self, where: str) -> Iterator[pq.ParquetFile]:
-        with naming_damage(f"{where}the Parquet file"), self._file.open() as stream:
+        path = self._file.path
+        # Through a Python file, each page would be held twice, and one page can be a whole row group.
+        with naming_damage(f"{where}the Parquet file"), pa.OSFile(bytes(path)) if path else self._file.open() as stream:
             # Without a buffer size, a whole column of the row group is read at once.
             reader = pq.ParquetFile(stream, metadata=self._metadata, buffer_size=MEGABYTE, pre_buffer=False)
             self._metadata = reader.metadata

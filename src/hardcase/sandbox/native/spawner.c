@@ -69,9 +69,9 @@ static void drop_privileges(void) {
 }
 
 static int prepare(int inherited) {
-    int channel = fcntl(inherited, F_DUPFD_CLOEXEC, OWN_END - 1);
-    if (channel != OWN_END - 1) die("move the socket");
-    close(inherited);
+    int channel = OWN_END - 1;
+    if (dup2(inherited, channel) < 0 || fcntl(channel, F_SETFD, FD_CLOEXEC)) die("move the socket");
+    if (inherited != channel) close(inherited);
     for (int place = 3; place <= IMAGE; place++)
         if (dup3(0, place, O_CLOEXEC) < 0) die("reserve descriptors");
 

@@ -1,0 +1,120 @@
+"""A head and worker nodes, each from `ray start`. A worker node sees neither the driver's files nor another's builds."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from benchmarks.cluster.isolation import is_isolated
+from benchmarks.common import work_folder
+from benchmarks.load import children
+from hardcase.judge.cache import cache_folder
+
+ADDRESS = "127.0.0.1:6379"
+QUIET = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "disabled"}
+"""For every process that joins. With clusters on, each would look up its route to a public address."""
+QUICK_TO_MISS = {
+    "RAY_health_check_initial_delay_ms": "0",
+    "RAY_health_check_period_ms": "300",
+    "RAY_health_check_failure_threshold": "3",
+}
+"""For the head. By default it takes Ray a quarter of a minute to give a node up."""
+
+# `ray start --address` insists that clusters are on, so they are on in its process alone, and with the address known.
+_RAY = """
+from ray._private import ray_constants, services
+from ray.scripts.scripts import main
+ray_constants.ENABLE_RAY_CLUSTER = True
+services.node_ip_address_from_perspective = lambda address=None: "127.0.0.1"
+main()
+"""
+_OWN_FILES = 'mount -t tmpfs none "$1" && mount --bind "$2" "$3" && shift 3 && exec "$@"'
+_COMMON = ("--block", "--num-gpus=0", '--resources={"TPU": 0}', "--object-store-memory=500000000")
+_ANY_PORTS = ("--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0")
+
+
+def wait_until(condition: Callable[[], object], seconds: float = 180) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {seconds} s in vain")
+        time.sleep(0.02)
+
+
+def family(pid: int) -> list[int]:
+    """Parents come before their children."""
+    return [pid, *(member for child in children(pid) for member in family(child))]
+
+
+def command_of(pid: int) -> str:
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/cmdline").read_text().replace("\0", " ")
+    return ""
+
+
+class Node:
+    def __init__(self, command: list[str], environment: dict[str, str], log: Path) -> None:
+        self._log = log
+        with log.open("w") as file:
+            self._process = subprocess.Popen(command, env=environment, stdout=file, stderr=file)
+
+    def wait(self) -> Self:
+        wait_until(lambda: "Ray runtime started" in self._log.read_text() or self._process.poll() is not None)
+        if self._process.poll() is not None:
+            raise RuntimeError(f"`ray start` failed: {self._log.read_text()}")
+        return self
+
+    def pids(self, named: str = "") -> list[int]:
+        """Of its processes with that text in their command."""
+        return [pid for pid in family(self._process.pid) if named in command_of(pid)]
+
+    def kill(self) -> None:
+        for pid in self.pids() if self._process.returncode is None else ():
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        self._process.wait()
+
+
+class Lab:
+    """The head has no CPUs. `folder` is for the driver's files."""
+
+    def __init__(self, **head_environment: str) -> None:
+        if not is_isolated():
+            raise RuntimeError("Ray is started only in a network namespace of its own: see `isolation`")
+        self._temporary = tempfile.TemporaryDirectory(prefix="lab")  # short, since it holds Unix sockets
+        self._root = Path(self._temporary.name)
+        self.folder = self._root / "driver"
+        self.folder.mkdir()
+        os.environ.update(QUIET, RAY_TMPDIR=str(self._root))
+        # A head that finds this file does not ask the cloud's metadata addresses what it runs on.
+        (self._root / "ray_bootstrap_config.yaml").write_text("{}")
+        self._nodes: list[Node] = []
+        head = ["--head", "--port=6379", "--num-cpus=0", "--include-dashboard=false", "--disable-usage-stats"]
+        self._start([], head, {"HOME": str(self._root), **head_environment}).wait()
+
+    def add(self, cores: int = 1, **environment: str) -> Node:
+        """It has joined when its `wait` returns."""
+        builds, usual = work_folder(f"cluster/builds-{len(self._nodes)}"), cache_folder() / "programs"
+        usual.mkdir(parents=True, exist_ok=True)
+        apart = ["unshare", "--mount", "sh", "-c", _OWN_FILES, "sh", str(self.folder), str(builds), str(usual)]
+        scratch = tempfile.mkdtemp(dir=self._root)
+        return self._start(apart, [f"--address={ADDRESS}", f"--num-cpus={cores}"], {"TMPDIR": scratch, **environment})
+
+    def _start(self, prefix: list[str], arguments: list[str], environment: dict[str, str]) -> Node:
+        command = [*prefix, sys.executable, "-uc", _RAY, "start", *_COMMON, *_ANY_PORTS, *arguments]
+        self._nodes.append(Node(command, {**os.environ, **environment}, self._root / f"node-{len(self._nodes)}.log"))
+        return self._nodes[-1]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for node in reversed(self._nodes):
+            node.kill()
+        self._temporary.cleanup()

@@ -1,0 +1,51 @@
+"""Small problems that share their programs and tools, but not their generator's commands."""
+
+import json
+from pathlib import Path
+
+STATEMENT = "Given two integers a and b (1 <= a, b <= 1000000000) on one line, print their sum."
+VALIDATOR = """#include "testlib.h"
+int main(int argc, char** argv) {
+    registerValidation(argc, argv);
+    inf.readInt(1, 1000000000, "a");
+    inf.readSpace();
+    inf.readInt(1, 1000000000, "b");
+    inf.readEoln();
+    inf.readEof();
+}
+"""
+GENERATOR = """#include "testlib.h"
+int main(int argc, char** argv) {
+    registerGen(argc, argv, 1);
+    int least = opt<int>("least"), most = opt<int>("most");
+    int a = rnd.next(least, most);
+    println(a, rnd.next(least, most));
+}
+"""
+_PROGRAM = '#include <stdio.h>\nint main() {{ {0} a, b; scanf("{1} {1}", &a, &b); printf("{1}\\n", ({0})({2})); }}\n'
+CORRECT = (_PROGRAM.format("int", "%d", "a + b"), _PROGRAM.format("long long", "%lld", "2 * a - (a - b)"))
+INCORRECT = (_PROGRAM.format("short", "%hd", "a + b"),)
+
+
+def row(number: int) -> dict[str, object]:
+    """In the layout of CodeContests+."""
+    ranges = ((1, 10 + number), (1000, 2000 + number), (10**8, 10**9 - number))
+    return {
+        "id": f"sum-{number}",
+        "source": "made up",
+        "description": STATEMENT,
+        "time_limit": 2000,
+        "memory_limit": 256,
+        "validator": VALIDATOR,
+        "generator": GENERATOR,
+        "generator_cmd": "\n".join(f"./gen -least {least} -most {most}" for least, most in ranges),
+        "correct_submissions": [{"code": code, "language": "cpp"} for code in CORRECT],
+        "incorrect_submissions": [{"code": code, "language": "cpp"} for code in INCORRECT],
+        "test_cases": [{"input": "1 2\n", "output": "3\n"}],
+    }
+
+
+def write_source(path: Path, problems: int) -> Path:
+    with path.open("w") as file:
+        file.writelines(json.dumps(row(number)) + "\n" for number in range(problems))
+    return path

@@ -1,0 +1,48 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hardcase.blob import Blob
+from hardcase.problem import Test
+from hardcase.quality.selection import Candidate, select
+
+
+def candidate(name, kills=(), size=0, answer=None, **more):
+    return Candidate(Test(name, Blob(name + " " * size), Blob(answer or name)), frozenset(kills), **more)
+
+
+def names(selection):
+    return [test.name for test in selection.tests]
+
+
+@given(st.lists(st.frozensets(st.integers(0, 15), max_size=4), min_size=1, max_size=25), st.integers(1, 12))
+def test_no_kill_is_lost_and_only_the_cover_passes_the_cap(columns, cap):
+    candidates = [candidate(str(place), kills, required=place == 0) for place, kills in enumerate(columns)]
+    selection = select(candidates, cap)
+    assert set().union(*(columns[int(name)] for name in names(selection))) == set().union(*columns)
+    assert "0" in names(selection)
+    assert len(set(names(selection))) == len(selection.tests) == max(selection.cover, min(cap, len(columns)))
+
+
+def test_the_cover_prefers_cheap_tests():
+    assert names(select([candidate("dear", [1], 10**6), candidate("cheap", [1])], 1)) == ["cheap"]
+
+
+def test_bounds_come_before_variety():
+    candidates = [candidate("kills", [1]), candidate("plain"), candidate("bound", bounds=frozenset({"n:max"}))]
+    assert names(select(candidates, 2)) == ["kills", "bound"]
+
+
+def test_a_lone_killer_gets_a_second():
+    candidates = [candidate(name, answer="7") for name in "abc"]
+    candidates += [candidate("second", [1], answer="7"), candidate("the first", [1, 2], answer="7")]
+    assert "second" in names(select(candidates, 3))
+
+
+def test_wrong_programs_fail_early():
+    candidates = [candidate("one", [1]), candidate("none"), candidate("many", [2, 3, 4])]
+    assert names(select(candidates, 3)) == ["many", "one", "none"]
+
+
+def test_a_constant_answer_does_not_take_over():
+    candidates = [candidate(f"no{n}", answer="NO") for n in range(30)] + [candidate(f"yes-{n}") for n in range(10)]
+    assert sum(name.startswith("no") for name in names(select(candidates, 12))) <= 6

@@ -1,0 +1,104 @@
+import asyncio
+import itertools
+import multiprocessing
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import hardcase
+from hardcase import Blob, InputError, Judge, JudgeError, Problem, Program, Test
+
+PROBLEM = Problem("echo", "", tuple(Test(text, Blob(text), Blob(text)) for text in "012"))
+
+
+def wrong_on(number):
+    """It passes `number` tests before it fails, if that is under 3."""
+    return Program(f"n = int(input())\nprint(n + (n == {number}))", "Python 3")
+
+
+@pytest.fixture(scope="module")
+def judge():
+    with Judge(jobs=2) as opened:
+        yield opened
+
+
+def test_it_stops_at_the_first_failure_unless_told(judge):
+    assert [judge.run(PROBLEM, wrong_on(0), all_tests=every).passed for every in (False, True)] == [0, 2]
+
+
+def test_threads_get_their_own_results(judge):
+    with ThreadPoolExecutor(8) as threads:
+        passed = list(threads.map(lambda number: judge.run(PROBLEM, wrong_on(number % 4)).passed, range(40)))
+    assert passed == [0, 1, 2, 3] * 10
+
+
+def test_async():
+    async def main():
+        async with Judge(jobs=1) as judge:
+            return await asyncio.gather(*(judge.run_async(PROBLEM, wrong_on(number)) for number in range(4)))
+
+    assert [judgement.passed for judgement in asyncio.run(main())] == [0, 1, 2, 3]
+
+
+def test_an_endless_stream_comes_back_in_order(judge):
+    pairs = ((PROBLEM, wrong_on(number % 4)) for number in itertools.count())
+    assert [judgement.passed for judgement in itertools.islice(judge.run_many(pairs), 8)] == [0, 1, 2, 3] * 2
+
+
+def test_forks_of_a_busy_judge_work_and_leave_the_parent_s_work_alone(judge):
+    context = multiprocessing.get_context("fork")
+    results = context.SimpleQueue()
+
+    def child(number):
+        with judge:
+            results.put(judge.run(PROBLEM, wrong_on(number)).passed)
+
+    stream = judge.run_many((PROBLEM, wrong_on(number % 4)) for number in range(40))
+    first = next(stream)
+    children = [context.Process(target=child, args=[number]) for number in (1, 2)]
+    for process in children:
+        process.start()
+    for process in children:
+        process.join(120)
+    assert [process.exitcode for process in children] == [0, 0]
+    assert {results.get(), results.get()} == {1, 2}
+    assert [judgement.passed for judgement in (first, *stream)] == [0, 1, 2, 3] * 10
+
+
+def test_a_judge_outlives_the_thread_that_first_used_it():
+    with Judge(jobs=1) as judge:
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(judge.run, PROBLEM, wrong_on(3)).result()
+        assert judge.run(PROBLEM, wrong_on(3)).verdict == "AC"
+    with pytest.raises(JudgeError, match="closed"):
+        judge.run(PROBLEM, wrong_on(3))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"jobs": 0}, "at least 1"),
+        ({"time_multipliers": {"py": 0}}, "positive"),
+        ({"toolchains": {"go": "go"}}, "'go'"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(InputError, match=message):
+        Judge(**options)
+
+
+def test_no_tests_is_no_pass(judge):
+    with pytest.raises(InputError, match="echo cannot be judged: it has no tests"):
+        judge.run(replace(PROBLEM, tests=()), wrong_on(3))
+
+
+def test_the_page_s_example_runs_and_it_names_the_whole_surface():
+    page = (Path(__file__).parents[1] / "docs" / "api.md").read_text()
+    assert [name for name in hardcase.__all__ if not (f"`{name}" in page and getattr(hardcase, name))] == []
+    example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    assert subprocess.check_output([sys.executable, "-c", example], text=True) == example.rpartition("# ")[2]
