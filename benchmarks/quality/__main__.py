@@ -1,7 +1,10 @@
-"""Forge the problems in each way, and store the figures."""
+"""`make bench-quality`. It resumes from build/bench/quality: remove that folder to measure anew."""
 
 import argparse
+import sys
 
+from benchmarks.common import store
+from benchmarks.quality.figures import figures
 from benchmarks.quality.problems import all_problems, problems_of
 from benchmarks.quality.rows import ROWS, forge_row
 from hardcase.judge.cores import usable_cores
@@ -10,13 +13,20 @@ from hardcase.judge.cores import usable_cores
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--row", action="append", choices=list(ROWS), help="forge only this row, and store nothing")
-    parser.add_argument("--problem", action="append")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--problem", action="append", help="forge only this problem, and store nothing")
+    parser.add_argument("--seed", type=int, action="append", help="of the splits: 0, 1 and 2 by default")
     parser.add_argument("--jobs", type=int, default=usable_cores())
     args = parser.parse_args()
-    for name in args.row or ROWS:
-        ids = args.problem or list(problems_of("cpp") if ROWS[name].cold else all_problems())
-        forge_row(name, args.seed, ids, args.jobs)
+    seeds, waiting = args.seed or [0, 1, 2], 0
+    for seed in seeds:
+        for name in args.row or ROWS:
+            if seed == 0 or not ROWS[name].needs_hacker:
+                ids = args.problem or list(problems_of("cpp") if ROWS[name].cold else all_problems())
+                waiting += forge_row(name, seed, ids, args.jobs)
+    if waiting:
+        sys.exit(f"{waiting} requests have no stored reply: they are in build/bench/quality/batch")
+    if not args.row and not args.problem:
+        store("quality", figures(seeds))
 
 
 if __name__ == "__main__":

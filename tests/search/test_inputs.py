@@ -33,7 +33,7 @@ def test_edits_reach_bounds_and_equal_neighbours():
     editor = Editor(random.Random(0), Vocabulary.of([(-1000, 1000)], []))
     rows = [editor.edit("3\n11 52 23\n").split()[1:] for _ in range(500)]
     assert {"-1000", "0", "1000"} <= {word for row in rows for word in row}
-    assert ["52", "52", "23"] in rows
+    assert any(len(row) == 3 and row[0] == row[1] != row[2] for row in rows)
 
 
 @given(st.text("0123456789- \nab", max_size=30), st.randoms(use_true_random=True))

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from hardcase.checks.generation import reseeded
 from hardcase.problem import Command, Generator
@@ -13,14 +13,20 @@ _SHAPE = re.compile(r'[=!]=\s*"([\w-]+)"')
 
 
 class Varier:
-    def __init__(self, rng: random.Random, generator: Generator, ranges: Mapping[str, tuple[int, int]]) -> None:
-        self._rng, self._commands, self._ranges = rng, generator.commands, ranges
+    def __init__(
+        self,
+        rng: random.Random,
+        generator: Generator,
+        ranges: Mapping[str, tuple[int, int]],
+        constants: Sequence[int] = (),
+    ) -> None:
+        self._rng, self._commands, self._ranges, self._constants = rng, generator.commands, ranges, constants
         self._options = list(dict.fromkeys(_NUMERIC_OPTION.findall(generator.program.source)))
         self._shapes = list(dict.fromkeys(_SHAPE.findall(generator.program.source)))
 
     def small(self, seed: str) -> Command:
-        """A command with its own numbers, or with some of them tiny or at a bound."""
-        style = self._rng.choice(("same", "tiny", "tiny", "mixed", "mixed"))
+        """A command with its own numbers, or with some of them tiny, at a bound, or at a constant of the faults."""
+        style = self._rng.choice(("same", "tiny", "tiny", "mixed", "mixed", "constant"))
         words = self._base(self._rng.choice((0.0, 0.5)))
         for place, word in enumerate(words):
             if (value := integer(word)) is not None and style != "same":
@@ -28,7 +34,8 @@ class Varier:
                 tiny = min(high, max(low, 0) + self._rng.choice((0, 1, 2, 3, 4, 6, 9)))
                 middle = min(high, max(low, int(max(high, 2) ** self._rng.random())))
                 choices = (tiny, tiny, tiny, min(value, tiny + 20)) if style == "tiny" else (value, tiny, middle, high)
-                words[place] = str(self._rng.choice(choices))
+                constants = [n for n in self._constants if style == "constant" and tiny < n <= high]
+                words[place] = str(self._rng.choice(constants or choices))
         return reseeded(tuple(words), seed)
 
     def large(self, seed: str) -> Command:

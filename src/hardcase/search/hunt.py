@@ -54,10 +54,10 @@ class Hunt:
                 self._wave(rng, f"w{seed}x{wave}", targets, early)
 
     def _wave(self, rng: random.Random, label: str, targets: list[Fault], early: bool) -> None:
-        drafts = self._from_commands(rng, label, large=False)
+        drafts = self._from_commands(rng, label, targets, large=False)
         self._learn([draft.input for draft in drafts], rng)
         edited = self._from_edits(rng, targets)
-        large = self._from_commands(rng, label, large=True) if early else []
+        large = self._from_commands(rng, label, targets, large=True) if early else []
         # Shuffled, since a slow fault is given only the start of the list.
         small = [*drafts, *edited]
         rng.shuffle(small)
@@ -78,11 +78,12 @@ class Hunt:
         admitted = self._jury.admit(list({draft.input.digest: draft for draft in chosen}.values()))
         self._matrix.add(admission.test for admission in admitted if admission.test)
 
-    def _from_commands(self, rng: random.Random, label: str, large: bool) -> list[Draft]:
+    def _from_commands(self, rng: random.Random, label: str, targets: list[Fault], large: bool) -> list[Draft]:
         drafts = []
+        constants = Vocabulary.of((), (fault.program for fault in targets if fault.origin != "mutant")).numbers
         generators = [generator for generator in self._problem.generators if generator.commands]
         for generator in generators:
-            varier = Varier(rng, generator, self._ranges)
+            varier = Varier(rng, generator, self._ranges, constants)
             count = (
                 (LARGE_COMMANDS if large else COMMANDS) // min(self._slowness, 3 if large else 10) // len(generators)
             )
