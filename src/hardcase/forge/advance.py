@@ -26,6 +26,9 @@ from hardcase.problem import Finding, Program
 from hardcase.quality.matrix import Fault
 from hardcase.quality.split import hold_out, in_use
 
+_CHECKPOINT_SECONDS = 0.2
+"""Of CPU. Less work than this is not worth the files that would save it."""
+
 
 def advance(folder: ProblemFolder, order: Order, executor: Executor) -> list[Question]:
     """The requests that it waits for: none when it has a status for good. It touches nothing outside the folder."""
@@ -38,6 +41,7 @@ class _Sitting:
         self._original = folder.original(self._record)
         journal = Journal(order.journals / folder.path.name if order.journals else folder.journal_path)
         self._memo = Memo(executor, journal, order.options, Meter())
+        self._unsaved_seconds = 0.0
         self._split()
         self._work = self._prepare()
 
@@ -110,9 +114,14 @@ class _Sitting:
             spent = self._record.cpu_seconds
             total = round(spent.get(name, 0.0) + meter.seconds + time.process_time() - started, 3)
             self._record = replace(self._record, cpu_seconds={**spent, name: total})
-            if meter.seconds:
-                self._memo.journal.flush()
-                self._folder.save(self._record)
+            self._unsaved_seconds += meter.seconds
+            if self._unsaved_seconds >= _CHECKPOINT_SECONDS:
+                self._checkpoint()
+
+    def _checkpoint(self) -> None:
+        self._memo.journal.flush()
+        self._folder.save(self._record)
+        self._unsaved_seconds = 0.0
 
     def _findings(self) -> tuple[Finding, ...]:
         findings = [finding for topic in self._work.findings.values() for finding in topic]
@@ -156,4 +165,4 @@ class _Sitting:
 
     def _save(self, **changes: Any) -> None:
         self._record = replace(self._record, settings=self._order.as_stored(), **changes)
-        self._folder.save(self._record)
+        self._checkpoint()
