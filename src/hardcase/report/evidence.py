@@ -1,0 +1,46 @@
+"""The parts of a problem's account that a forge and an audit share."""
+
+from collections.abc import Mapping, Sequence
+
+from hardcase.problem import Finding
+from hardcase.quality.rates import Outcome, Rate
+from hardcase.report.document import Block, Note, Section, Table, Texts, clipped
+from hardcase.report.entry import Entry
+
+SURVIVORS, REJECTED = "Wrong programs that survive", "Correct programs that are rejected"
+RATE_TITLES = "TPR: correct programs accepted", "TNR: wrong programs rejected"
+_MOST_FINDINGS, _MESSAGE_LENGTH = 30, 2000
+
+
+def with_interval(rate: Rate) -> str:
+    low, high = rate.interval
+    return f"{rate}, {low:.2f} to {high:.2f}" if rate.total else "no programs"
+
+
+def rates_section(entry: Entry, lazy: Mapping[str, Rate], remarks: Sequence[str] = ()) -> Section:
+    blocks: list[Block] = []
+    if entry.measures:
+        rows = tuple(
+            (m.suite, m.programs, with_interval(m.rates.tpr), with_interval(m.rates.tnr), str(m.rates.skipped))
+            for m in entry.measures
+        )
+        blocks.append(Table(("Suite", "Programs", *RATE_TITLES, "Skipped"), rows))
+        blocks.append(Note("Each rate has its counts and its 95% interval."))
+    else:
+        blocks.append(Note("No labelled program was judged."))
+    blocks += map(Note, remarks)
+    if passed := [f"{name} passes {rate.hits} of {rate.total}" for name, rate in lazy.items() if rate.hits]:
+        blocks.append(Note(f"Tests passed without solving: printing {'; printing '.join(passed)}."))
+    return Section("Rates", tuple(blocks))
+
+
+def findings_section(findings: Sequence[Finding]) -> Section:
+    shown = sorted(findings, key=lambda finding: finding.level)[:_MOST_FINDINGS]
+    blocks: list[Block] = [Texts({f"{f.level}: {f.kind}": clipped(f.message, _MESSAGE_LENGTH)}) for f in shown]
+    if len(findings) > len(shown):
+        blocks.append(Note(f"And {len(findings) - len(shown)} more, which --json prints."))
+    return Section(f"Findings ({len(findings)})", tuple(blocks))
+
+
+def rejection(outcome: Outcome, cause: str | None) -> str:
+    return f"{outcome.verdict} on test {outcome.test}" + (f": {cause}" if cause else "")

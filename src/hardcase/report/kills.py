@@ -1,0 +1,49 @@
+"""The kill matrix, and what each test adds to the suite."""
+
+from hardcase.formats.record import StoredFault, Suite
+from hardcase.report.document import Block, Matrix, MatrixRow, Note, Section, Table, clipped
+
+_FEW = 3
+_LEGEND = {
+    "#": "the only test known to kill it",
+    "X": f"one of its 2 to {_FEW} killers",
+    "x": "one of many killers",
+    ".": "passed",
+    "?": "not run, or too near the time limit",
+}
+_MOST_ROWS, _MOST_NAMES = 200, 3
+
+
+def matrix_section(suite: Suite) -> Section:
+    # A mutant that nothing kills is most often still correct, so its empty row would be a false alarm.
+    faults = [fault for fault in suite.faults if fault.origin != "mutant" or "x" in fault.row]
+    if not faults:
+        return Section("Kill matrix", (Note("There is none: no fault was run, as with --effort 0."),))
+    faults.sort(key=lambda fault: (fault.row.count("x"), fault.row.find("x"), fault.name))
+    rows = tuple(MatrixRow(clipped(f.name, 100), f.origin, _cells(f)) for f in faults[:_MOST_ROWS])
+    which = f"The {len(rows)} hardest of {len(faults)} faults" if len(rows) < len(faults) else "The faults"
+    note = (
+        f"{which} that the forge saw, hardest to kill first, against the tests by number. "
+        "Of the mutants and model-written faults that the same tests kill, one stands for all."
+    )
+    return Section("Kill matrix", (Note(note), Matrix(tuple(test.name for test in suite.tests), rows, _LEGEND)))
+
+
+def tests_section(suite: Suite) -> Section:
+    header: tuple[str, ...] = ("No.", "Test", "Origin", "Made by", "Input bytes")
+    rows: list[tuple[str, ...]] = []
+    for place, test in enumerate(suite.tests):
+        row = str(place + 1), test.name, test.origin, clipped(test.detail, 200), f"{test.input.size:,}"
+        killed = [fault for fault in suite.faults if fault.row[place] == "x"]
+        alone = [clipped(fault.name, 100) for fault in killed if fault.row.count("x") == 1]
+        names = alone[:_MOST_NAMES] + [f"and {len(alone) - _MOST_NAMES} more"] * (len(alone) > _MOST_NAMES)
+        rows.append((*row, str(len(killed)), "; ".join(names)) if suite.faults else row)
+    blocks: list[Block] = [Table((*header, "Kills", "It alone kills") if suite.faults else header, tuple(rows))]
+    if suite.unselected:
+        blocks.append(Note(f"Generated tests that were not selected: {len(suite.unselected)}."))
+    return Section(f"Tests ({len(suite.tests)})", tuple(blocks))
+
+
+def _cells(fault: StoredFault) -> str:
+    killers = fault.row.count("x")
+    return fault.row.replace("x", "#" if killers == 1 else "X" if killers <= _FEW else "x")

@@ -1,0 +1,147 @@
+"""What is said of all the problems together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from hardcase.quality.rates import Rate, Rates
+from hardcase.report.document import Bar, Bars, Note, Section, Table
+from hardcase.report.entry import FORGED, OWN, STATUSES, Entry, Programs
+from hardcase.report.evidence import RATE_TITLES, with_interval
+
+_MOST_BARS = 15
+_ON = {"held out": "held-out", "seen": "seen", "all": "labelled"}
+
+
+@dataclass(frozen=True)
+class Tile:
+    title: str
+    value: str
+    remark: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    suites: tuple[str, ...]
+    programs: tuple[Programs, ...]
+    """Those that something was measured on, the most telling first."""
+    tiles: tuple[Tile, ...]
+    totals: tuple[Section, ...]
+    counts: tuple[Section, ...]
+
+
+Pooled = Mapping[tuple[Programs, str], Sequence[Rates]]
+"""The rates of each problem, by programs and suite."""
+
+
+def overview_of(entries: Sequence[Entry]) -> Overview:
+    suites = tuple(dict.fromkeys(suite for entry in entries for suite in entry.sizes))
+    found = defaultdict(list)
+    for entry in entries:
+        for measure in entry.measures:
+            found[measure.programs, measure.suite].append(measure.rates)
+    pooled = {(p, suite): found[p, suite] for p in get_args(Programs) for suite in suites if (p, suite) in found}
+    return Overview(
+        suites,
+        tuple(dict.fromkeys(programs for programs, _ in pooled)),
+        (_problems_tile(entries), *_rate_tiles(pooled), *_cost_tiles(entries)),
+        (_rates(pooled), _tests(entries, suites)) if suites else (),
+        tuple(section for section in _counts(entries) if section.blocks),
+    )
+
+
+def _problems_tile(entries: Sequence[Entry]) -> Tile:
+    statuses = Counter(entry.status for entry in entries)
+    problems = len({entry.problem for entry in entries})
+    counts = ", ".join(f"{statuses[status]:,} {status}" for status in STATUSES if statuses[status])
+    return Tile("Problems", f"{problems:,}", counts if problems == len(entries) else f"Their suites: {counts}")
+
+
+def _rate_tiles(pooled: Pooled) -> list[Tile]:
+    """Of the one suite that the report is about. Where audits compare several, the table speaks."""
+    keys = [key for key in pooled if key[1] != OWN]
+    if len({suite for _, suite in keys}) != 1:
+        return []
+    programs, _ = keys[0]
+    ours, theirs = sum(pooled[keys[0]], Rates()), sum(pooled.get((programs, OWN), ()), Rates())
+    tiles = []
+    for name, what, rate, own in (
+        ("TPR", "correct programs accepted", ours.tpr, theirs.tpr),
+        ("TNR", "wrong programs rejected", ours.tnr, theirs.tnr),
+    ):
+        remark = f"{rate.hits:,} of {rate.total:,} {what}." + (f" The source's tests: {own}" if own.total else "")
+        tiles.append(Tile(f"{name} on {_ON[programs]} programs", f"{rate.value:.3f}" if rate.total else "-", remark))
+    return tiles
+
+
+def _cost_tiles(entries: Sequence[Entry]) -> list[Tile]:
+    tokens = sum(sum(entry.tokens.values()) for entry in entries)
+    seconds = sum(sum(entry.cpu_seconds.values()) for entry in entries)
+    if not (tokens or seconds):
+        return []
+    return [
+        Tile("Tokens", f"{tokens:,}", f"{tokens / len(entries):,.0f} a problem"),
+        Tile("Core-hours", _hours(seconds), f"{seconds / len(entries):,.1f} CPU seconds a problem"),
+    ]
+
+
+def _rates(pooled: Pooled) -> Section:
+    rows = []
+    for (programs, suite), each in pooled.items():
+        rates = sum(each, Rates())
+        counts = with_interval(rates.tpr), with_interval(rates.tnr), f"{rates.skipped:,}"
+        rows.append((programs, suite, f"{len(each):,}", *counts))
+    note = "Each rate has its counts and its 95% interval. Skipped programs did not compile or had no toolchain."
+    if any(programs == "seen" for programs, _ in pooled):
+        note = f"Seen programs steered the forged tests, so only held-out ones measure them. {note}"
+    table = Table(("Programs", "Suite", "Problems", *RATE_TITLES, "Skipped"), tuple(rows))
+    return Section("Rates", (table, Note(note)) if rows else (Note("No labelled program was judged."),))
+
+
+def _tests(entries: Sequence[Entry], suites: Sequence[str]) -> Section:
+    rows = []
+    for suite in suites:
+        sizes = [entry.sizes[suite] for entry in entries if suite in entry.sizes]
+        tests = sum(size.tests for size in sizes)
+        invalid = sum((Rate(size.invalid, size.tests) for size in sizes if size.invalid is not None), Rate())
+        uncounted = "none: the validator admits each" if suite == FORGED else "no validator" if tests else "-"
+        rows.append((suite, f"{tests:,}", f"{tests / len(sizes):,.1f}", str(invalid) if invalid.total else uncounted))
+    return Section("Tests", (Table(("Suite", "Tests", "A problem", "Invalid"), tuple(rows)),))
+
+
+def _counts(entries: Sequence[Entry]) -> Iterable[Section]:
+    suites = list(dict.fromkeys(entry.suite for entry in entries))
+    for suite in suites:
+        own = [entry for entry in entries if entry.suite == suite]
+        of = f" [{suite}]" if len(suites) > 1 else ""
+        reasons = Counter(f"{entry.status}: {entry.reason_kind}" for entry in own if entry.reason_kind)
+        findings = Counter(f"{level}: {kind}" for entry in own for level, kind in entry.findings)
+        yield _bars(f"Problems that are not ready, by reason{of}", reasons, searched=True)
+        yield _bars(f"Problems with findings, by kind{of}", findings, searched=True)
+        yield _bars(f"Correct programs rejected, by cause{of}", _summed(entry.causes for entry in own))
+    yield _bars("Forged tests, by origin", _summed(entry.origins for entry in entries))
+    yield _bars("Tokens, by agent", _summed(entry.tokens for entry in entries))
+    yield _bars("Core-hours, by stage", _summed(entry.cpu_seconds for entry in entries), _hours)
+
+
+def _summed(parts: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    total: dict[str, float] = defaultdict(int)
+    for part in parts:
+        for key, value in part.items():
+            total[key] += value
+    return total
+
+
+def _hours(seconds: float) -> str:
+    return f"{seconds / 3600:,.{3 if seconds < 36_000 else 1}f}"
+
+
+def _bars(
+    title: str, values: Mapping[str, float], shown: Callable[[float], str] = "{:,}".format, searched: bool = False
+) -> Section:
+    ranked = sorted((item for item in values.items() if item[1]), key=lambda item: (-item[1], item[0]))
+    bars = [Bar(label, value, shown(value), label if searched else "") for label, value in ranked[:_MOST_BARS]]
+    if rest := [value for _, value in ranked[_MOST_BARS:]]:
+        bars.append(Bar(f"{len(rest):,} others", sum(rest), shown(sum(rest))))
+    return Section(title, (Bars(tuple(bars)),) if bars else ())

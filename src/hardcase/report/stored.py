@@ -1,0 +1,82 @@
+"""One problem of a RUN, and the texts that are stored with it."""
+
+import difflib
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from hardcase.blob import Blob
+from hardcase.errors import InputError
+from hardcase.formats.record import Exchange, Record, StoredTest
+from hardcase.formats.run import ProblemFolder, RunFolder
+from hardcase.problem import CustomChecker, Problem, Program
+
+
+@dataclass(frozen=True)
+class Stored:
+    run: RunFolder
+    folder: ProblemFolder
+    record: Record
+
+    @classmethod
+    def find(cls, run: RunFolder, problem: str) -> "Stored":
+        folder = run.folder(problem)
+        if not folder.exists():
+            folders = {other.path.stem: other for other in run.folders()}
+            near = [folders[name].load().problem for name in difflib.get_close_matches(problem, folders, 3)]
+            hint = f" The nearest: {', '.join(near)}" if near else ""
+            raise InputError(f"{run.path} has no problem {problem!r}.{hint}")
+        return cls(run, folder, folder.load())
+
+    @cached_property
+    def original(self) -> Problem:
+        return self.folder.original(self.record)
+
+    @cached_property
+    def labelled(self) -> dict[str, Program]:
+        """By digest."""
+        return {program.digest: program for program in (*self.original.correct, *self.original.incorrect)}
+
+    @cached_property
+    def tools(self) -> dict[str, Program]:
+        """The suite's validators, generators and checker, by the names that `--program` takes."""
+        suite, tools = self.record.suite, {}
+        if suite:
+            checkers = (suite.checker,) if isinstance(suite.checker, CustomChecker) else ()
+            for kind, group in (
+                ("validator", suite.validators),
+                ("generator", suite.generators),
+                ("checker", checkers),
+            ):
+                tools |= {f"{kind}-{n + 1}" if n else kind: tool.program for n, tool in enumerate(group)}
+        return tools
+
+    def command(self, *options: str) -> str:
+        """The `show` command for this problem."""
+        operands = [str(self.run.path), self.record.problem]
+        dashed = any(operand.startswith("-") for operand in operands)
+        return shlex.join(["hardcase", "show", *([*options, "--", *operands] if dashed else [*operands, *options])])
+
+    def test(self, name: str) -> StoredTest:
+        tests = self.record.suite.tests if self.record.suite else ()
+        for test in tests:
+            if test.name == name:
+                return test
+        raise InputError(
+            f"{self.record.problem} has no test {name!r}. `{self.command()}` lists its {len(tests)} tests."
+        )
+
+    def program(self, name: str) -> Blob:
+        for program in (self.tools.get(name), *(p for p in self.labelled.values() if p.name == name)):
+            if program:
+                return Blob(program.source)
+        for fault in self.record.suite.faults if self.record.suite else ():
+            if fault.name == name:
+                return self.folder.blob(fault.source)
+        raise InputError(f"{self.record.problem} has no program {name!r}. `{self.command()}` names its programs.")
+
+    def transcript(self) -> Iterator[tuple[Exchange, str, str]]:
+        """Each exchange with its prompt and its reply."""
+        for exchange in self.record.exchanges:
+            yield exchange, self.folder.blob(exchange.prompt).text(), self.folder.blob(exchange.reply).text()
