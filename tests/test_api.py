@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import hardcase
-from hardcase import Blob, InputError, Judge, JudgeError, Problem, Program, Test
+from hardcase import Blob, InputError, Judge, JudgeError, Limits, Problem, Program, Test
 
 PROBLEM = Problem("echo", "", tuple(Test(text, Blob(text), Blob(text)) for text in "012"))
 
@@ -92,9 +92,18 @@ def test_bad_options_are_named(options, message):
         Judge(**options)
 
 
-def test_no_tests_is_no_pass(judge):
-    with pytest.raises(InputError, match="echo cannot be judged: it has no tests"):
-        judge.run(replace(PROBLEM, tests=()), wrong_on(3))
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"tests": ()}, "echo cannot be judged: it has no tests"),
+        ({"tests": (Test("text", "1", "1"),)}, "must each be a Blob"),
+        ({"limits": Limits(seconds=float("nan"))}, "positive and finite"),
+        ({"limits": Limits(memory_bytes=256e6)}, "bytes whole"),
+    ],
+)
+def test_a_bad_problem_gets_no_verdict(judge, fields, message):
+    with pytest.raises(InputError, match=message):
+        judge.run(replace(PROBLEM, **fields), wrong_on(3))
 
 
 def test_the_page_s_example_runs_and_it_names_the_whole_surface():

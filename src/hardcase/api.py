@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from typing import Self
 
+from hardcase.blob import Blob
 from hardcase.errors import InputError
 from hardcase.formats.source import Source, open_source
 from hardcase.judge.languages.names import NAMES, language_named
@@ -87,9 +88,15 @@ class Judge:
     def _submit(self, problem: Problem, program: Program, all_tests: bool) -> Future[Judgement]:
         if problem.unfit or not problem.tests:
             raise InputError(f"problem {problem.id} cannot be judged: {problem.unfit or 'it has no tests'}")
+        if not all(isinstance(test.input, Blob) and isinstance(test.answer, Blob) for test in problem.tests):
+            raise InputError(f"problem {problem.id}: a test's input and answer must each be a Blob, such as Blob('7')")
+        limits = problem.limits
+        sizes = limits.memory_bytes, limits.output_bytes
+        if not (0 < limits.seconds < math.inf and all(isinstance(size, int) and 0 < size < 2**62 for size in sizes)):
+            raise InputError(f"problem {problem.id} has {limits}: each must be positive and finite, and bytes whole")
         program = Program(program.source, language_named(program.language), files=program.files)
         most = None if all_tests else 1
-        return self._executor.submit(Judging(program, tuple(problem.tests), problem.limits, problem.checker, most))
+        return self._executor.submit(Judging(program, tuple(problem.tests), limits, problem.checker, most))
 
 
 def _known(label: str) -> str:

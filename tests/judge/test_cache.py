@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -41,6 +42,32 @@ def test_it_stays_under_its_cap_and_keeps_what_is_used(folder, monkeypatch):
         os.utime(next(folder.glob(f"programs/*/{KEY}")), (2**32, 2**32))  # the clock is coarser than this loop
         cache.put(digest_of(number), bytes(60_000))
     assert 8 * MEGABYTE < sum(path.stat().st_size for path in entries(folder)) <= 16 * MEGABYTE
+
+
+def test_tools_past_the_cap_go_unless_they_are_in_use(folder, monkeypatch):
+    monkeypatch.setenv("HARDCASE_CACHE_MB", "5")
+    cache = Cache()
+
+    def make(name):
+        return cache.tool(digest_of(name), lambda to: (to / "header").write_bytes(bytes(400_000)))
+
+    tools = [make(name) for name in "abc"]
+    assert all(tool.is_dir() for tool in tools)
+    for time, tool in enumerate(tools):
+        os.utime(tool, (time, time))
+    newest = make("d")
+    assert set(cache.tools.iterdir()) == {tools[-1], newest}
+
+
+@pytest.mark.parametrize("made_again", [False, True])
+def test_deleting_it_under_a_judge_changes_no_verdict(folder, made_again):
+    with LocalExecutor(1) as executor:
+        assert judge(executor, 'main() { puts("7"); }', "c").verdict is Verdict.AC
+        shutil.rmtree(folder)
+        if made_again:
+            Cache()
+        assert judge(executor, 'main() { puts("7 "); }', "c").verdict is Verdict.AC
+        assert judge(executor, "print(7)").verdict is Verdict.AC
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:-1], lambda data: b"", lambda data: bytes(len(data))])

@@ -2,6 +2,8 @@ import pytest
 from judge.kit import judge
 
 from hardcase.blob import Blob
+from hardcase.judge.local import LocalExecutor
+from hardcase.judge.options import JudgeOptions
 from hardcase.judge.tasks import Case, Checking
 from hardcase.problem import CustomChecker, Program, Verdict
 
@@ -50,14 +52,22 @@ def test_testlib_s_messages_come_back(executor):
     [
         ("import os\nos.write(2, b'last words')\nos.abort()", "last words"),
         ("exit(99)", "exit status 99"),
+        ("1 / 0", "ZeroDivisionError"),
         ("while True: print('x' * 2**20)", "OLE"),
-        ("import time\ntime.sleep(999)", "TLE"),
     ],
 )
 def test_a_checker_that_fails_is_je(executor, checker, message):
     [test] = check(executor, checker, "print(3, 4, end='')").tests
     assert test.verdict is Verdict.JE
     assert message in test.message
+
+
+def test_so_is_one_that_hangs():
+    with LocalExecutor(1, JudgeOptions(multipliers=(("pypy", 0.05),))) as impatient:
+        hangs = CustomChecker(Program("import time\ntime.sleep(999)", "pypy"))
+        [test] = check(impatient, hangs, "print(3, 4, end='')").tests
+    assert test.verdict is Verdict.JE
+    assert "TLE" in test.message
 
 
 def test_so_is_one_that_does_not_compile(executor):

@@ -13,6 +13,7 @@ from hardcase.judge.commands import format_commands, parse_commands
         ("./gen -s 'a b' -c '#' -t \"<>\" x#y", [("-s", "a b", "-c", "#", "-t", "<>", "x#y")]),
         ("./gen -n \\\n 5; rm x", [("-n", "5")]),
         ("for i in 1 2; do\n./gen $i\ndone\n./gen `id`\n./gen 'open\necho hello", []),
+        ("./gen \"'\"'$'\n./gen \"'$n'\"", [("'$",)]),
     ],
 )
 def test_lines_become_arguments(text, commands):

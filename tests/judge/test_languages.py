@@ -106,18 +106,17 @@ def test_a_toolchain_can_be_named_and_a_missing_one_is_no_verdict(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "labels"),
-    [
-        *{
-            "cpp": ["C++17", "GNU C++14", "MS C++ 2017", "g++", "cc", " CPP "],
-            "c": ["C", "GNU C11", "gcc"],
-            "python3": ["python", "Python 3.8", "py"],
-            "python2": ["Python 2.7", "PyPy 2"],
-            "pypy": ["PyPy 3-64", "pypy3"],
-            "java": ["Java 8", "JAVA"],
-            "c#": ["C#"],
-            "javascript": ["JavaScript"],
-        }.items()
-    ],
+    {
+        "cpp": ["C++17", "GNU C++14", "MS C++ 2017", "g++", "cc", " CPP "],
+        "c": ["C", "GNU C11", "gcc", "C (gcc 12)"],
+        "python3": ["python", "Python 3.8", "py"],
+        "python2": ["Python 2.7", "PyPy 2"],
+        "pypy": ["PyPy 3-64", "pypy3"],
+        "java": ["Java 8", "JAVA"],
+        "c#": ["C#"],
+        "c# 10": ["C# 10"],
+        "javascript": ["JavaScript"],
+    }.items(),
 )
 def test_labels(name, labels):
     assert [language_named(label) for label in labels] == [name] * len(labels)

@@ -36,6 +36,7 @@ ACTIONS = {
     "trace a process": "assert libc.ptrace(0x4206, pid, None, None) == 0",
     "read a process's environment": "assert open(f'/proc/{pid}/environ').read()",
     "open a process's memory": "open(f'/proc/{pid}/mem', 'rb').close()",
+    "open a process's descriptor": "open(f'/proc/{pid}/fd/{held}').close()",
     "limit a process": "resource.prlimit(pid, resource.RLIMIT_CORE, (0, 0))",
     "slow a process": "os.setpriority(os.PRIO_PROCESS, pid, 19)",
     "start a process": "os.wait() if os.fork() else os._exit(0)",
@@ -46,7 +47,7 @@ ACTIONS = {
 }
 PYTHON = """import ctypes, json, mmap, os, resource, signal, socket, sys
 libc = ctypes.CDLL(None)
-folder, file, tcp, udp, pid = json.loads(sys.argv[2])
+folder, file, tcp, udp, pid, held = json.loads(sys.argv[2])
 for action in json.loads(sys.argv[1]):
     try:
         exec(action)
@@ -79,13 +80,13 @@ int main(int argc, char **argv) {
 # It lets anyone trace it, or Yama would spoil the control.
 BYSTANDER = """import ctypes, os, sys
 ctypes.CDLL(None).prctl(0x59616D61, ctypes.c_long(-1), 0, 0, 0)
-print(os.getpid(), flush=True)
+print(os.getpid(), os.memfd_create("answer"), flush=True)
 sys.stdin.read()"""
 
 
 @pytest.fixture
 def targets(host, public):
-    """A folder, a file, two loopback ports and a process, all of the judge's user."""
+    """A folder, a file, two loopback ports, a process and a descriptor that it holds, all of the judge's user."""
     folder = Path(tempfile.mkdtemp(dir=public))
     (folder / "answer").write_text(f'"{SECRET}"')
     (folder / "spare").touch()
@@ -98,8 +99,8 @@ def targets(host, public):
         udp.bind(("127.0.0.1", 0))
         for path in (folder, *folder.iterdir()):
             os.chown(path, host.uid, -1)
-        pid = int(bystander.stdout.readline())
-        yield str(folder), str(folder / "answer"), tcp.getsockname()[1], udp.getsockname()[1], pid
+        pid, held = map(int, bystander.stdout.readline().split())
+        yield str(folder), str(folder / "answer"), tcp.getsockname()[1], udp.getsockname()[1], pid, held
 
 
 def test_the_host_is_what_it_claims(host, layers):
@@ -130,7 +131,7 @@ def test_python_reaches_nothing_outside(host, targets, language):
 
 
 def test_a_binary_reaches_nothing_outside(host, targets):
-    _, file, tcp, _, pid = targets
+    _, file, tcp, _, pid, _ = targets
     inside, free = (host.runs(Program(C, "c"), (file, str(tcp), str(pid)), contained=c)[0] for c in (True, False))
     assert (inside.verdict, inside.stdout.text()) == (Verdict.AC, "")
     assert free.stdout.text() == "fork read write chmod connect signal trace "

@@ -11,20 +11,21 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hardcase.errors import JudgeError
+from hardcase.sandbox.box import BoxLostError
 
 _SHARDS = 64
 _SMALLEST = 2**16
 """What an entry counts as at least, which also bounds their number."""
-_HOUR, _MONTH = 3600, 30 * 86400
+_HOUR = 3600
 
 
 def cache_folder() -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hardcase"
-    return Path(os.environ.get("HARDCASE_CACHE") or default).resolve()
+    named = os.environ.get("HARDCASE_CACHE")
+    return Path(named or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "hardcase")).resolve()
 
 
 def _capacity() -> int:
-    text = os.environ.get("HARDCASE_CACHE_MB") or "4096"
+    text = os.environ.get("HARDCASE_CACHE_MB") or "5120"
     if not text.isdecimal():
         raise JudgeError(f"HARDCASE_CACHE_MB is {text!r}: set it to a whole number of megabytes")
     return int(text) * 2**20
@@ -34,7 +35,9 @@ class Cache:
     """Keys are hexadecimal digests. Entries appear by rename, so a kill in mid-write leaves none that is partial."""
 
     def __init__(self) -> None:
-        self._root, self._capacity = cache_folder(), _capacity()
+        self._root, capacity = cache_folder(), _capacity()
+        self._room_for_tools = capacity // 5
+        self._room_in_shard = (capacity - self._room_for_tools) // _SHARDS
         self.tools = self._root / "tools"
         """Compilers may read this folder. No run may read the rest."""
         try:
@@ -42,10 +45,20 @@ class Cache:
             self.tools.mkdir(exist_ok=True)
             # Never closed: that would drop every lock that this process holds on the file.
             self._locks = os.open(self._root / "locks", os.O_RDWR | os.O_CREAT, 0o600)
+            self._tools_held = os.open(self.tools, os.O_PATH)
         except OSError as error:
             raise JudgeError(
                 f"the build cache cannot be made: {error}. Set HARDCASE_CACHE to another folder"
             ) from error
+
+    def check(self) -> None:
+        """A box keeps the folder that it was given, so its compiler would miss its headers and blame the program."""
+        try:
+            same = os.path.samestat(os.fstat(self._tools_held), self.tools.stat())
+        except FileNotFoundError:
+            same = False
+        if not same:
+            raise BoxLostError("the build cache was deleted while it was in use")
 
     def get(self, key: str) -> bytes | None:
         path = self._path(key)
@@ -90,10 +103,6 @@ class Cache:
         return folder
 
     def _make_tool(self, folder: Path, make: Callable[[Path], None]) -> None:
-        for other in self.tools.iterdir():
-            with suppress(OSError):
-                if other.is_dir() and time.time() - other.stat().st_mtime > (_HOUR if other.suffix else _MONTH):
-                    shutil.rmtree(other)
         partial = Path(tempfile.mkdtemp(suffix=".partial", dir=self.tools))
         try:
             make(partial)
@@ -101,6 +110,20 @@ class Cache:
                 partial.rename(folder)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
+        self._trim_tools()
+
+    def _trim_tools(self) -> None:
+        """One that was used in the last hour stays, whatever the room: a compiler may be reading it."""
+        entries = []
+        for folder in filter(Path.is_dir, self.tools.iterdir()):
+            with suppress(FileNotFoundError):
+                entries.append((folder.stat().st_mtime, sum(file.stat().st_size for file in folder.iterdir()), folder))
+        room = self._room_for_tools
+        for used, size, folder in sorted(entries, reverse=True):
+            room -= size
+            if (room < 0 or folder.suffix) and time.time() - used > _HOUR:
+                with suppress(OSError):  # renamed first, so that no one finds half of it
+                    shutil.rmtree(folder.rename(self.tools / f"{os.urandom(8).hex()}.partial"))
 
     def _path(self, key: str) -> Path:
         return self._root / "programs" / f"{int(key[:2], 16) % _SHARDS:02}" / key
@@ -113,7 +136,7 @@ class Cache:
                 about = path.stat()
                 if not path.suffix or time.time() - about.st_mtime > _HOUR:
                     entries.append((about.st_mtime, max(about.st_size, _SMALLEST), path))
-        room = self._capacity // _SHARDS
+        room = self._room_in_shard
         for _, size, path in sorted(entries, reverse=True):
             room -= size
             if room < 0 or path.suffix:

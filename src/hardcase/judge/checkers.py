@@ -1,5 +1,6 @@
 """Custom checkers: each protocol is a way to call one and a way to read what it says."""
 
+import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from hardcase.sandbox.memory import sealed
 CHECKER_LIMITS = Limits(seconds=10.0, memory_bytes=1024 * MEGABYTE)
 _INPUT, _OUTPUT, _ANSWER = PASSED
 _TESTLIB_FAILED = 3
+_UNCAUGHT = re.compile(r"^(Traceback \(most recent call last\)|Exception in thread )", re.MULTILINE)
 
 
 class _Protocol(NamedTuple):
@@ -26,6 +28,8 @@ class _Protocol(NamedTuple):
 
 def _read_testlib(status: int, box: Box) -> Verdict | None:
     """Beside 1, testlib rejects for the format (2, 4 and 8) and gives partial points (7)."""
+    if status == 1 and _UNCAUGHT.search(box.stderr()):  # Python and Java exit with 1 when they crash, too
+        return None
     return Verdict.WA if status in (1, 2, 4, 7, 8) else {0: Verdict.AC, _TESTLIB_FAILED: Verdict.JE}.get(status)
 
 

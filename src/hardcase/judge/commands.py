@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from hardcase.problem import Command
 
 _WORD = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\<>|;&])+|[<>|;&]+|\S""")
+_LITERAL = re.compile(r"""("(?:\\.|[^"\\])*")|'[^']*'""")
+"""Where a shell expands nothing. Double quotes are matched only because a single quote inside them opens nothing."""
 _GENERATOR = re.compile(r"\./\S+|(?:\S*/)?gen\w*(?:\.exe|\.cpp)?", re.IGNORECASE)
 
 
@@ -34,7 +36,7 @@ def _arguments(line: str) -> Command | None:
             if word[0][0] == ">" and before[0] in ("1", "2") and before.end() == word.start():
                 arguments.pop()  # the descriptor of `2>log`
             break
-        if re.search("[$`]", re.sub("'[^']*'", "", word[0])):
+        if re.search("[$`]", _LITERAL.sub(r"\1", word[0])):
             return None
         try:
             arguments.extend(shlex.split(word[0]))

@@ -89,6 +89,7 @@ class Runner:
 
     def ready(self, program: Program, limits: Limits) -> Ready:
         """Raises `CompileError`."""
+        self._cache.check()
         if program.digest not in self._kept:
             language, built = self._build_in_its_dialect(program)
             self._kept[program.digest] = (

@@ -96,6 +96,7 @@ class Workshop:
             outcome = box.run(command, file.fileno(), bounds, image)
         self.seconds += outcome.seconds
         if outcome.ending or outcome.status:
+            self.cache.check()
             raise _failure(box, outcome, bounds)
 
     def close(self) -> None:

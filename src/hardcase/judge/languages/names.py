@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 _LABELS = {
     "cpp": r"(gnu|ms|msvc|clang)?\W*([cg]\+\+|clang\+\+|cpp|cxx|cc(?![a-z])).*",
-    "c": r"(gnu)?\W*(c|gcc)\W*(\d\d)?([ (].*)?",
+    "c": r"(gnu)?\W*(c|gcc)[ -]*(\d\d)?([ (].*)?",
     "python2": r"(python|pypy|py)\W*2.*",
     "pypy": r"(python\W*3?\W*)?pypy.*",
     "python3": r"(c?python|py)(\W*3.*)?",
