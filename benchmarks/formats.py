@@ -1,8 +1,9 @@
 """Does `export` stream? Memory and time on a CodeContests+ source of 5 GB and of a tenth of that.
 
-Usage: python -m benchmarks.formats [GB]. It needs one and a half times that on disk, and removes what it wrote.
+Usage: python -m benchmarks.formats [GB]. It needs twice that on disk, and removes what it wrote.
 """
 
+import base64
 import json
 import random
 import shutil
@@ -17,7 +18,10 @@ import pyarrow.parquet as pq
 from benchmarks.common import store, work_folder
 from hardcase.formats.export.codecontests_plus import SCHEMA
 
-ROW_BYTES, GROUP_ROWS = 10_000_000, 25
+ROW_BYTES = 10_000_000
+GROUP_ROWS = 10
+"""`datasets` writes row groups of 100 MB."""
+BIG_GROUP_ROWS = 25
 
 # Linux passes a parent's peak on to `ru_maxrss`, so the child reports its own.
 MEASURED = """
@@ -38,29 +42,26 @@ with pq.ParquetWriter(sys.argv[2], source.schema_arrow, compression="zstd", use_
 """
 
 
-def write_source(path: Path, rows: int) -> None:
-    """Uncompressed, in row groups of 250 MB: half of the memory allowed. Tests are random integers, 1 kB to 2 MB."""
+def write_source(path: Path, rows: int, group_rows: int = GROUP_ROWS, **options: object) -> None:
+    """Tests are 1 kB to 2 MB of random characters, all different, so the file is as large as its content."""
     rng = random.Random(0)
-    numbers = " ".join(str(rng.randrange(10**9)) for _ in range(1_200_000))
     sizes = [1000] * 10 + [199_000] * 10 + [2_000_000] * 4
-    starts = [sum(sizes[:place]) for place in range(len(sizes))]
-    row = {
-        "source": "Codeforces",
-        "description": "Print the first number.",
-        "time_limit": 2000,
-        "memory_limit": 256,
-        "correct_submissions": [{"code": "print(input().split()[0])", "language": "py3"}] * 50,
-        "test_cases": [
-            {"input": numbers[start : start + size - 1] + "\n", "output": "1\n"}
-            for start, size in zip(starts, sizes, strict=True)
-        ],
-    }
-    group = pa.Table.from_pylist([row] * GROUP_ROWS, SCHEMA)
-    options = {"compression": "none", "use_dictionary": False, "write_statistics": False}
+
+    def row(number: int) -> dict[str, object]:
+        inputs = (base64.b64encode(rng.randbytes(size * 3 // 4)) + b"\n" for size in sizes)
+        return {
+            "source": "Codeforces",
+            "id": f"{number}_A",
+            "description": "Print 1.",
+            "time_limit": 2000,
+            "memory_limit": 256,
+            "correct_submissions": [{"code": "print(1)", "language": "py3"}] * 50,
+            "test_cases": [{"input": given, "output": "1\n"} for given in inputs],
+        }
+
     with pq.ParquetWriter(path, SCHEMA, **options) as writer:
-        for first in range(0, rows, GROUP_ROWS):
-            ids = pa.array(f"{number}_A" for number in range(first, first + GROUP_ROWS))
-            writer.write_table(group.set_column(1, "id", ids).slice(0, rows - first))
+        for first in range(0, rows, group_rows):
+            writer.write_table(pa.Table.from_pylist(list(map(row, range(rows)[first : first + group_rows])), SCHEMA))
 
 
 def measure(program: str, *args: object) -> dict[str, float]:
@@ -89,23 +90,28 @@ def main() -> None:
         write_source(source, rows // 10)
         baseline = measure(PLAIN_COPY, source, folder / "copy.parquet")
         tenth = export(source, output, rows // 10)
+        write_source(source, rows // 10, BIG_GROUP_ROWS)
+        big_pages = export(source, output, rows // 10)
+        write_source(source, rows // 10, BIG_GROUP_ROWS, use_dictionary=False, write_batch_size=1)
+        small_pages = export(source, output, rows // 10)
         write_source(source, rows)
         whole = export(source, output, rows)
         last = export(source, output, 1, "--problem", f"{rows - 1}_A")
-        first = export(source, output, 1, "--problem", f"{rows - GROUP_ROWS}_A")
     finally:
         shutil.rmtree(folder)
     figures = {
-        "method": "A made-up source in the CodeContests+ layout: uncompressed Parquet, 10 MB a row, 250 MB a row "
-        "group. Exported to a folder of zstd shards. Memory is the peak resident size; bytes read include Python's "
-        "own files. The baseline copies the tenth with pyarrow, a row group at a time, to the same compression.",
+        "method": "A made-up source in the CodeContests+ layout: 10 MB a row, 100 MB a row group, with pyarrow's "
+        "defaults, under which a row group's tests are one page. Exported to a folder of zstd shards. Memory is the "
+        "peak resident size; bytes read include Python's own files. The baseline copies the tenth with pyarrow, a row "
+        "group at a time, to the same compression.",
         "tenth": tenth,
         "whole": whole,
         "cpu_whole_over_tenth": round(whole["cpu_seconds"] / tenth["cpu_seconds"], 2),
         "baseline_tenth": baseline,
         "cpu_tenth_over_baseline": round(tenth["cpu_seconds"] / baseline["cpu_seconds"], 2),
-        "one_problem_first_in_its_row_group": first,
-        "one_problem_last_in_its_row_group": last,
+        "last_problem_of_whole": last,
+        "tenth_in_250_mb_groups_of_one_page": big_pages,
+        "tenth_in_250_mb_groups_of_small_pages": small_pages,
     }
     print(json.dumps(figures, indent=1))
     store("formats", figures)

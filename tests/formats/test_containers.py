@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import re
 import stat
 import zipfile
 
@@ -32,7 +33,7 @@ def link(name):
 
 def test_a_file_as_people_save_it(tmp_path):
     (tmp_path / "clean").write_bytes(LINES)
-    saved = LINES.replace(b"\\n", b"\\r\\n").replace(b"\n", b"\r\n \r\n").rstrip()
+    saved = re.sub(rb"(?<!\\)\\n", rb"\\r\\n", LINES).replace(b"\n", b"\r\n \r\n").rstrip()
     (tmp_path / "saved").write_bytes(b"\xef\xbb\xbf" + saved)
     assert read(tmp_path / "saved") == read(tmp_path / "clean")
 

@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 
 from hardcase.problem import MEGABYTE
 
-GROUP_BYTES = 32 * MEGABYTE
-"""Readers hold a row group in memory, and fail on one with over 2 GiB of nested strings."""
+GROUP_BYTES = 8 * MEGABYTE
+"""The writer holds a row group three times over, and a reader that wants one row must read its whole group."""
 GROUP_ROWS = 1000
 SHARD_BYTES = 500 * MEGABYTE
 
