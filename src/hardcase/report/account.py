@@ -44,10 +44,6 @@ def _remarks(stored: Stored) -> list[str]:
         remarks.append("The suite and its rates are from an earlier forge.")
     if not record.split.held_out:
         remarks.append("No program was held out, so the rates flatter the suite.")
-    if quality.tpr_without_exposed != quality.held_out.tpr:
-        remarks.append(f"Held-out TPR without the programs that are accepted, but wrong: {quality.tpr_without_exposed}")
-    if quality.synthetic.total:
-        remarks.append(f"Held-out mutants killed: {quality.synthetic}")
     if quality.own_tests:
         remarks.append(f"Invalid tests in the source: {quality.own_invalid} of {quality.own_tests}.")
     return remarks
@@ -126,7 +122,7 @@ def _tools(stored: Stored, suite: Suite) -> list[Block]:
     if isinstance(checker := suite.checker, Comparison):
         tolerance = f", within {checker.tolerance:g}" * (checker.kind in ("default", "reals"))
         blocks.append(Note(f"Checker: the built-in comparison {' '.join([checker.kind, *checker.flags])}{tolerance}."))
-    blocks.append(Note(f"Limits: {suite.limits.seconds:g} s, {suite.limits.memory_bytes / MEGABYTE:g} MB."))
+    blocks.append(Note(f"Limits: {suite.limits.seconds:g} s, {suite.limits.memory_bytes / MEGABYTE:.0f} MB."))
     return blocks
 
 

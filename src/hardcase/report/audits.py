@@ -13,7 +13,7 @@ from hardcase.forge.measuring import shortfalls
 from hardcase.problem import Finding
 from hardcase.quality.rates import Outcome, Rate, Rates
 from hardcase.report.document import Section, Table
-from hardcase.report.entry import Entry, Measure, Size, measured
+from hardcase.report.entry import Entry, Measure, Size, kinds_of, measured
 from hardcase.report.evidence import REJECTED, SURVIVORS, findings_section, rates_section, rejection
 from hardcase.report.reading import Skip
 
@@ -76,7 +76,7 @@ class AuditLine(_Counts):
 
     def entry(self) -> Entry:
         measures = measured(*self._measures())
-        findings = tuple(sorted({(finding.level, finding.kind) for finding in self.findings}))
+        findings = kinds_of(self.findings)
         flaws = shortfalls(measures[0].rates) if measures else []
         errors = [kind for level, kind in findings if level == "error"]
         kinds = [f"{flaw.split()[0]} under 0.9" for flaw in flaws]

@@ -29,8 +29,8 @@ class Bar:
     label: str
     value: float
     text: str
-    search: str = ""
-    """What finds its problems in the table."""
+    suite: str = ""
+    """Where it is given, the label is a reason or a finding, and leads to this suite's problems that have it."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """One problem with one suite, in the few figures that the overview and the table need."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from hardcase.forge.tally import reason_kind
 from hardcase.formats.record import Record
-from hardcase.quality.rates import THRESHOLD, Rates
+from hardcase.problem import Finding
+from hardcase.quality.rates import THRESHOLD, Rate, Rates
 
 FORGED, OWN = "forged", "the source's"
 STATUSES = ("weak", "failed", "dropped", "not judged", "ready", "waiting")
@@ -43,6 +44,9 @@ class Entry:
     """By suite."""
     measures: tuple[Measure, ...] = ()
     """The first is the one to judge the suite by."""
+    tpr_without_exposed: Rate = field(default_factory=Rate)
+    synthetic: Rate = field(default_factory=Rate)
+    """These two are as in a record's `Quality`."""
     findings: tuple[tuple[str, str], ...] = ()
     """The level and the kind of each, once."""
     causes: Mapping[str, int] = field(default_factory=dict)
@@ -69,6 +73,10 @@ def measured(*measures: Measure) -> tuple[Measure, ...]:
     return tuple(measure for measure in measures if measure.rates.tpr.total or measure.rates.tnr.total)
 
 
+def kinds_of(findings: Iterable[Finding]) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted({(finding.level, finding.kind) for finding in findings}))
+
+
 def entry_of(record: Record) -> Entry:
     quality, tests = record.quality, record.suite.tests if record.suite else ()
     tokens: Counter[str] = Counter()
@@ -81,13 +89,15 @@ def entry_of(record: Record) -> Entry:
         record.title,
         record.reason,
         reason_kind(record),
-        {OWN: Size(quality.own_tests, quality.own_invalid), FORGED: Size(len(tests))} if record.suite else {},
+        {FORGED: Size(len(tests)), OWN: Size(quality.own_tests, quality.own_invalid)} if record.suite else {},
         measured(
             Measure(FORGED, "held out", quality.held_out),
             Measure(FORGED, "seen", quality.seen),
             Measure(OWN, "held out" if record.split.held_out else "seen", quality.own),
         ),
-        tuple(sorted({(finding.level, finding.kind) for finding in record.findings})),
+        quality.tpr_without_exposed,
+        quality.synthetic,
+        kinds_of(record.findings),
         Counter(quality.causes.values()),
         Counter(test.origin for test in tests),
         tokens,

@@ -17,6 +17,17 @@ def with_interval(rate: Rate) -> str:
     return f"{rate}, {low:.2f} to {high:.2f}" if rate.total else "no programs"
 
 
+def further_rates(entries: Sequence[Entry]) -> list[Note]:
+    notes = []
+    fair = sum((entry.tpr_without_exposed for entry in entries), Rate())
+    held_out = sum((m.rates.tpr for e in entries for m in e.measures[:1] if m.programs == "held out"), Rate())
+    if fair.total and fair != held_out:
+        notes.append(Note(f"Held-out TPR without the programs that are labelled correct, but shown wrong: {fair}"))
+    if (synthetic := sum((entry.synthetic for entry in entries), Rate())).total:
+        notes.append(Note(f"Held-out mutants killed, where there is no TNR: {synthetic}"))
+    return notes
+
+
 def rates_section(entry: Entry, lazy: Mapping[str, Rate], remarks: Sequence[str] = ()) -> Section:
     blocks: list[Block] = []
     if entry.measures:
@@ -28,7 +39,7 @@ def rates_section(entry: Entry, lazy: Mapping[str, Rate], remarks: Sequence[str]
         blocks.append(Note("Each rate has its counts and its 95% interval."))
     else:
         blocks.append(Note("No labelled program was judged."))
-    blocks += map(Note, remarks)
+    blocks += [*further_rates([entry]), *map(Note, remarks)]
     if passed := [f"{name} passes {rate.hits} of {rate.total}" for name, rate in lazy.items() if rate.hits]:
         blocks.append(Note(f"Tests passed without solving: printing {'; printing '.join(passed)}."))
     return Section("Rates", tuple(blocks))

@@ -8,7 +8,7 @@ from typing import get_args
 from hardcase.quality.rates import Rate, Rates
 from hardcase.report.document import Bar, Bars, Note, Section, Table
 from hardcase.report.entry import FORGED, OWN, STATUSES, Entry, Programs
-from hardcase.report.evidence import RATE_TITLES, with_interval
+from hardcase.report.evidence import RATE_TITLES, further_rates, with_interval
 
 _MOST_BARS = 15
 _ON = {"held out": "held-out", "seen": "seen", "all": "labelled"}
@@ -46,7 +46,7 @@ def overview_of(entries: Sequence[Entry]) -> Overview:
         suites,
         tuple(dict.fromkeys(programs for programs, _ in pooled)),
         (_problems_tile(entries), *_rate_tiles(pooled), *_cost_tiles(entries)),
-        (_rates(pooled), _tests(entries, suites)) if suites else (),
+        (_rates(entries, pooled), _tests(entries, suites)) if suites else (),
         tuple(section for section in _counts(entries) if section.blocks),
     )
 
@@ -67,10 +67,10 @@ def _rate_tiles(pooled: Pooled) -> list[Tile]:
     ours, theirs = sum(pooled[keys[0]], Rates()), sum(pooled.get((programs, OWN), ()), Rates())
     tiles = []
     for name, what, rate, own in (
-        ("TPR", "correct programs accepted", ours.tpr, theirs.tpr),
-        ("TNR", "wrong programs rejected", ours.tnr, theirs.tnr),
+        ("TPR", "correct accepted", ours.tpr, theirs.tpr),
+        ("TNR", "wrong rejected", ours.tnr, theirs.tnr),
     ):
-        remark = f"{rate.hits:,} of {rate.total:,} {what}." + (f" The source's tests: {own}" if own.total else "")
+        remark = f"{rate.hits:,} of {rate.total:,} {what}" + (f"\nSource's tests: {own}" if own.total else "")
         tiles.append(Tile(f"{name} on {_ON[programs]} programs", f"{rate.value:.3f}" if rate.total else "-", remark))
     return tiles
 
@@ -86,7 +86,7 @@ def _cost_tiles(entries: Sequence[Entry]) -> list[Tile]:
     ]
 
 
-def _rates(pooled: Pooled) -> Section:
+def _rates(entries: Sequence[Entry], pooled: Pooled) -> Section:
     rows = []
     for (programs, suite), each in pooled.items():
         rates = sum(each, Rates())
@@ -96,7 +96,9 @@ def _rates(pooled: Pooled) -> Section:
     if any(programs == "seen" for programs, _ in pooled):
         note = f"Seen programs steered the forged tests, so only held-out ones measure them. {note}"
     table = Table(("Programs", "Suite", "Problems", *RATE_TITLES, "Skipped"), tuple(rows))
-    return Section("Rates", (table, Note(note)) if rows else (Note("No labelled program was judged."),))
+    if not rows:
+        return Section("Rates", (Note("No labelled program was judged."),))
+    return Section("Rates", (table, *further_rates(entries), Note(note)))
 
 
 def _tests(entries: Sequence[Entry], suites: Sequence[str]) -> Section:
@@ -105,9 +107,9 @@ def _tests(entries: Sequence[Entry], suites: Sequence[str]) -> Section:
         sizes = [entry.sizes[suite] for entry in entries if suite in entry.sizes]
         tests = sum(size.tests for size in sizes)
         invalid = sum((Rate(size.invalid, size.tests) for size in sizes if size.invalid is not None), Rate())
-        uncounted = "none: the validator admits each" if suite == FORGED else "no validator" if tests else "-"
+        uncounted = "none admitted" if suite == FORGED else "no validator" if tests else "-"
         rows.append((suite, f"{tests:,}", f"{tests / len(sizes):,.1f}", str(invalid) if invalid.total else uncounted))
-    return Section("Tests", (Table(("Suite", "Tests", "A problem", "Invalid"), tuple(rows)),))
+    return Section("Tests", (Table(("Suite", "Tests", "Mean", "Invalid"), tuple(rows)),))
 
 
 def _counts(entries: Sequence[Entry]) -> Iterable[Section]:
@@ -117,8 +119,8 @@ def _counts(entries: Sequence[Entry]) -> Iterable[Section]:
         of = f" [{suite}]" if len(suites) > 1 else ""
         reasons = Counter(f"{entry.status}: {entry.reason_kind}" for entry in own if entry.reason_kind)
         findings = Counter(f"{level}: {kind}" for entry in own for level, kind in entry.findings)
-        yield _bars(f"Problems that are not ready, by reason{of}", reasons, searched=True)
-        yield _bars(f"Problems with findings, by kind{of}", findings, searched=True)
+        yield _bars(f"Problems that are not ready, by reason{of}", reasons, suite=suite)
+        yield _bars(f"Problems with findings, by kind{of}", findings, suite=suite)
         yield _bars(f"Correct programs rejected, by cause{of}", _summed(entry.causes for entry in own))
     yield _bars("Forged tests, by origin", _summed(entry.origins for entry in entries))
     yield _bars("Tokens, by agent", _summed(entry.tokens for entry in entries))
@@ -138,10 +140,10 @@ def _hours(seconds: float) -> str:
 
 
 def _bars(
-    title: str, values: Mapping[str, float], shown: Callable[[float], str] = "{:,}".format, searched: bool = False
+    title: str, values: Mapping[str, float], shown: Callable[[float], str] = "{:,}".format, suite: str = ""
 ) -> Section:
     ranked = sorted((item for item in values.items() if item[1]), key=lambda item: (-item[1], item[0]))
-    bars = [Bar(label, value, shown(value), label if searched else "") for label, value in ranked[:_MOST_BARS]]
+    bars = [Bar(label, value, shown(value), suite) for label, value in ranked[:_MOST_BARS]]
     if rest := [value for _, value in ranked[_MOST_BARS:]]:
         bars.append(Bar(f"{len(rest):,} others", sum(rest), shown(sum(rest))))
     return Section(title, (Bars(tuple(bars)),) if bars else ())

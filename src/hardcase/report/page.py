@@ -11,7 +11,7 @@ import jinja2
 from hardcase.errors import InputError
 from hardcase.quality.rates import THRESHOLD
 from hardcase.report.document import Note, Section, clipped
-from hardcase.report.entry import OWN, STATUSES, Entry, worst_first
+from hardcase.report.entry import FORGED, Entry, worst_first
 from hardcase.report.overview import overview_of
 
 ACCOUNT_BYTES = 12_000_000
@@ -35,11 +35,12 @@ def page_of(source: str, name: str, entries: Sequence[Entry], account_for: Accou
             room -= len(account)
         elif len(account) <= ACCOUNT_BYTES:  # one that could never fit must not cost the others theirs
             break
+    suites = {entry.suite for entry in entries}
     data = {
         "source": source,
         "threshold": THRESHOLD,
-        "own": OWN,
-        "statuses": STATUSES,
+        "forged": suites <= {FORGED},
+        "compared": len(suites) > 1,
         "overview": overview,
         "problems": [_row(entry) for entry in ranked],
     }
