@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from format_samples import FULL_POLYGON, ICPC, PAIRS, PLAIN, POLYGON, RIGHT, WRONG, only, pairs_of, read, write_files
 
@@ -45,6 +47,22 @@ def test_a_package_saved_on_windows_reads_the_same(tmp_path, files):
     saved |= {name: text.rstrip() for name, text in saved.items() if name.startswith(("data", "tests"))}
     saved |= {"data/secret/.DS_Store": "\0", "submissions/accepted/a.out": "\0", "correct/a.out": "\0"}
     assert only(write_files(tmp_path / "a" / "sum", saved)) == only(write_files(tmp_path / "b" / "sum", files))
+
+
+def test_a_polygon_checker_speaks_the_protocol_of_its_own_testlib(tmp_path, executor):
+    header = """#include <cstdio>
+#define OK_EXIT_CODE 0
+// An interactor calls ouf.init(stdin, _output).
+int number(char *path) { int value = 0; return fscanf(fopen(path, "r"), "%d", &value) == 1 ? value : -99; }
+"""
+    checker = '#include "testlib.h"\nint main(int, char **v) { return number(v[2]) != number(v[3]); }\n'
+    problem = only(write_files(tmp_path, {**FULL_POLYGON, "files/testlib.h": header, "files/check.cpp": checker}))
+    for program, verdict in ((problem.correct[0], Verdict.AC), (problem.incorrect[0], Verdict.WA)):
+        program = replace(program, language="python3")
+        assert (
+            executor.submit(Judging(program, problem.tests, problem.limits, problem.checker)).result().verdict
+            is verdict
+        )
 
 
 def test_what_icpc_settings_say(tmp_path):

@@ -50,5 +50,8 @@ def mended(text: str) -> str:
 
 
 def speaks_icpc(text: str) -> bool:
-    """Copies that are patched for DOMjudge, such as p2d's, read the output on stdin and exit with 42 or 43."""
-    return "ouf.init(stdin" in text
+    """Copies that are patched for DOMjudge, such as p2d's, read the output on stdin and exit with 42 or 43.
+
+    Only the status tells them apart: every copy reads stdin for an interactor.
+    """
+    return re.search(r"define\s+OK_EXIT_CODE\s+42\b", text) is not None
