@@ -25,6 +25,7 @@ bench-%: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.$* $(ARGS)
 
 $(BIN)/python:
+	PYTHON=$(PYTHON) scripts/install-tools demo
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.%: requirements/%.txt pyproject.toml | $(BIN)/python

@@ -7,6 +7,7 @@ from itertools import islice
 from statistics import median
 
 from benchmarks.common import store
+from benchmarks.judge.command import cached_command
 from benchmarks.judge.rows import ROWS, Row
 from hardcase.judge.local import LocalExecutor
 
@@ -38,4 +39,4 @@ if len(chosen) < len(sys.argv[1:]):
 with LocalExecutor(jobs=1) as executor:
     rows = [measure(row, executor) for row in chosen]
 if len(rows) == len(ROWS):
-    store("judge", {"method": METHOD, "load_before": round(load, 2), "rows": rows})
+    store("judge", {"method": METHOD, "load_before": round(load, 2), "rows": rows, "command": cached_command()})

@@ -75,16 +75,23 @@ def new_cpp(executor: LocalExecutor) -> Rounds:
         yield 1000 * ours, 1000 * timed(bare.compile_then_bubblewrap, source, pairs, work_folder("judge"))
 
 
-def large_test(executor: LocalExecutor) -> Rounds:
+def large_test(executor: LocalExecutor, *, new: bool = False) -> Rounds:
     """The program only copies, so nothing hides the judge. The baseline's files are in memory too."""
     program, data = Program(programs.COPY_CPP, "cpp"), b"".join(b"%09d\n" % n for n in range(1_000_000))
     binary, tests = binary_of(executor, program), (Test("large", Blob(data), Blob(data)),)
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
         given, answer = Path(folder, "test.in"), Path(folder, "test.ans")
-        given.write_bytes(data)
-        answer.write_bytes(data)
         while True:
+            if new:
+                data = data[10:] + data[:10]
+                tests = (Test("large", Blob.at(given, len(data)), Blob.at(answer, len(data))),)
+            given.write_bytes(data)
+            answer.write_bytes(data)
             yield 1000 * timed(judge, executor, program, tests), 1000 * timed(bare.run_then_cmp, binary, given, answer)
+
+
+def new_large_test(executor: LocalExecutor) -> Rounds:
+    return large_test(executor, new=True)
 
 
 def two_jobs(executor: LocalExecutor) -> Rounds:
@@ -122,6 +129,7 @@ ROWS = (
         new_cpp, "A new C++ program with bits/stdc++.h on 40 tests", "g++ -O2, then bubblewrap for each test", 1 / 3, 5
     ),
     Row(large_test, "One test with 10 MB in and out, from a suite judged before", "a bare run and cmp", 1.2),
+    Row(new_large_test, "The same from files, for the first time", "a bare run and cmp", 1.2),
     Row(two_jobs, "Speed-up from two jobs", "that of bare processes", 0.9, 7, "times", at_least=True),
     Row(caller_cpu, "CPU in the calling process for each tiny C++ test", "the test's whole cost", 0.1, 7),
 )
