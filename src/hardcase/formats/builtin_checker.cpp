@@ -59,17 +59,8 @@ static bool isNear(const Text &got, const Text &wanted) {
     return std::isfinite(b) && std::fabs(a - b) <= std::max(absolute, relative * std::fabs(b));
 }
 
-// Without its plus sign and leading zeros. A word that is no integer stays as it is.
-static Text plainInteger(const Text &word) {
-    size_t start = word[0] == '+' || word[0] == '-', at = start;
-    if (!skipDigits(word, at) || at != word.size()) return word;
-    start = word.find_first_not_of('0', start);
-    return start == Text::npos ? "0" : (word[0] == '-' ? "-" : "") + word.substr(start);
-}
-
 static bool matches(const Text &got, const Text &wanted) {
     if (got == wanted) return true;
-    if (kind == "integers") return plainInteger(got) == plainInteger(wanted);
     if (kind == "icpc") return (tolerant && isNear(got, wanted)) || (!caseSensitive && lower(got) == lower(wanted));
     if (kind == "reals" || (kind == "default" && wanted.find('.') != Text::npos)) return isNear(got, wanted);
     bool yesOrNo = lower(wanted) == "yes" || lower(wanted) == "no";

@@ -13,7 +13,6 @@ Compare = Callable[[bytes, bytes], str | None]
 """Takes the output and the answer, and tells how they differ, if they do."""
 _Match = Callable[[bytes, bytes], bool]
 
-_INTEGER = re.compile(rb"([+-]?)0*+(\d*+)(?<=\d)")
 _REAL = re.compile(rb"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?")
 _ICPC_TOLERANCES = ("float_absolute_tolerance", "float_relative_tolerance")
 
@@ -35,7 +34,7 @@ def comparer(comparison: Comparison) -> Compare:
     matches: dict[str, _Match] = {
         "default": default,
         "tokens": bytes.__eq__,
-        "integers": _same_integer,
+        "integers": bytes.__eq__,  # as in testlib, 07 is not 7: it is a real mistake of programs that print digits
         "reals": real,
         "yesno": _same_yes_or_no,
     }
@@ -74,11 +73,6 @@ def _shown(token: bytes) -> str:
 
 def _same_yes_or_no(got: bytes, wanted: bytes) -> bool:
     return wanted.lower() in (b"yes", b"no") and got.lower() == wanted.lower()
-
-
-def _same_integer(got: bytes, wanted: bytes) -> bool:
-    a, b = _INTEGER.fullmatch(got), _INTEGER.fullmatch(wanted)
-    return bool(a and b and a[2] == b[2] and (not a[2] or (a[1] == b"-") == (b[1] == b"-")))
 
 
 def _near(got: bytes, wanted: bytes, absolute: float, relative: float) -> bool:
