@@ -18,8 +18,9 @@ from hardcase.search.mutants import mutants
 
 HACKS = 4
 """Survivors that the model is asked about, for each level of effort."""
-_COMPILED_MUTANTS, _INTERPRETED_MUTANTS = 12, 30
+_COMPILED_MUTANTS, _INTERPRETED_MUTANTS = 12, 36
 """For each level of effort. A compiled mutant costs a build."""
+_PARENTS = 6
 _FEW_LABELLED = 3
 _LIKELIEST_WRONG_FIRST = ("labelled", "user", "model", "mutant")
 
@@ -33,12 +34,22 @@ def mutants_of(programs: Sequence[Program], share: int, seed: int) -> list[Fault
     """`share` times the usual number, spread over the programs."""
     made = []
     for program in programs:
-        count = share * (_INTERPRETED_MUTANTS if program.language.startswith("py") else _COMPILED_MUTANTS)
+        count = share * (_INTERPRETED_MUTANTS if _is_interpreted(program) else _COMPILED_MUTANTS)
         for mutant in mutants(program, count // len(programs), seed):
             made.append(
                 Fault(Program(mutant.source, mutant.language, f"{program.name}: {mutant.name}", mutant.files), "mutant")
             )
     return made
+
+
+def _parents(screened: Screened, answered: Answered) -> list[Program]:
+    """Each correct program splits the problem into cases in its own way, and its mutants ask for a test in each."""
+    voters = answered.jury.voters
+    return [*voters, *(p for p in screened.correct if p not in voters and _is_interpreted(p))][:_PARENTS]
+
+
+def _is_interpreted(program: Program) -> bool:
+    return program.language.startswith("py")
 
 
 def gather_faults(work: Work, screened: Screened, answered: Answered) -> KillMatrix:
@@ -49,7 +60,7 @@ def gather_faults(work: Work, screened: Screened, answered: Answered) -> KillMat
         asks = (partial(write_faults, work.desk, work.executor, screened.reference, n) for n in range(settings.effort))
         faults += [Fault(program, "model") for programs in together(*asks) for program in programs]
     share = settings.effort * (2 if len(problem.incorrect) < _FEW_LABELLED else 1)
-    faults += mutants_of(answered.jury.voters, share, settings.seed)
+    faults += mutants_of(_parents(screened, answered), share, settings.seed)
     matrix = empty_matrix(work, answered)
     matrix.add(answered.tests, faults)
     return matrix

@@ -1,6 +1,7 @@
 """Look for inputs that kill the faults with few killers. It costs no tokens, and its budget counts runs."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,6 +23,8 @@ EDITS = 120
 LARGE_COMMANDS = 3
 TARGETS = 16
 SHRINKS = 3
+SPARES = 12
+"""Small inputs that each wave keeps though they kill no target, so that selection has variety to choose from."""
 WANTED_KILLS = 2
 _EDITABLE_BYTES = 2000
 _SMALL = replace(TOOL_LIMITS, seconds=2.0, output_bytes=LARGE_BYTES)
@@ -70,6 +73,7 @@ class Hunt:
             large_kills = []
 
         kept = [test for found in kills for test in found] + large_kills + self._novel([*tests, *large_tests])
+        kept += self._spares(tests)
         if self._has_cases:
             kept += [test for test in tests if test.detail.startswith("packed")][:2]
         chosen = [Draft(test.input, "search", test.detail) for test in kept]
@@ -129,6 +133,17 @@ class Hunt:
                 self._hit |= validity.bounds_hit
                 novel.append(test)
         return novel
+
+    def _spares(self, tests: list[Test]) -> list[Test]:
+        """Those whose answers the candidates hold least often."""
+        counts = Counter(test.answer for test in self._matrix.tests.values())
+        left, spares = list(tests), []
+        for _ in range(min(SPARES // self._slowness, len(left))):
+            spare = min(left, key=lambda test: counts[test.answer])
+            left.remove(spare)
+            counts[spare.answer] += 1
+            spares.append(spare)
+        return spares
 
     def _shrunk(self, fault: Fault, test: Test) -> Draft:
         def first_killer(texts: Sequence[str]) -> str | None:
