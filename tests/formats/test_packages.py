@@ -50,19 +50,18 @@ def test_a_package_saved_on_windows_reads_the_same(tmp_path, files):
 
 
 def test_a_polygon_checker_speaks_the_protocol_of_its_own_testlib(tmp_path, executor):
-    header = """#include <cstdio>
+    header = """#ifndef OK_EXIT_CODE
+#include <cstdio>
 #define OK_EXIT_CODE 0
 // An interactor calls ouf.init(stdin, _output).
 int number(char *path) { int value = 0; return fscanf(fopen(path, "r"), "%d", &value) == 1 ? value : -99; }
+#endif
 """
     checker = '#include "testlib.h"\nint main(int, char **v) { return number(v[2]) != number(v[3]); }\n'
     problem = only(write_files(tmp_path, {**FULL_POLYGON, "files/testlib.h": header, "files/check.cpp": checker}))
     for program, verdict in ((problem.correct[0], Verdict.AC), (problem.incorrect[0], Verdict.WA)):
-        program = replace(program, language="python3")
-        assert (
-            executor.submit(Judging(program, problem.tests, problem.limits, problem.checker)).result().verdict
-            is verdict
-        )
+        judging = Judging(replace(program, language="python3"), problem.tests, problem.limits, problem.checker)
+        assert executor.submit(judging).result().verdict is verdict
 
 
 def test_what_icpc_settings_say(tmp_path):
