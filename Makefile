@@ -30,6 +30,7 @@ $(BIN)/python:
 
 $(VENV)/.%: requirements/%.txt pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r $< -e .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 # Pins the dependencies anew. Needs uv.

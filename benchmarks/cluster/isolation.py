@@ -5,10 +5,13 @@ import socket
 import sys
 from pathlib import Path
 
+_MARKS = "HARDCASE_ISOLATED=1 RAY_AUTH_TOKEN=for-the-lab"
+"""Given no token, Ray would store one in the user's home."""
+
 ISOLATED = (
     *("unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"),
     # The shell stays, to reap orphans. When it ends, the kernel ends all that is left.
-    *("sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && HARDCASE_ISOLATED=1 "$@"; exit $?', "sh"),
+    *("sh", "-c", f'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && {_MARKS} "$@"; exit $?', "sh"),
 )
 """Goes before a command."""
 

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Self
 
 from benchmarks.cluster.isolation import is_isolated
+from benchmarks.cluster.usage import command_of, family
 from benchmarks.common import work_folder
-from benchmarks.load import children
 from hardcase.judge.cache import cache_folder
 
 ADDRESS = "127.0.0.1:6379"
-QUIET = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "disabled"}
+QUIET = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "token"}
 """For every process that joins. With clusters on, each would look up its route to a public address."""
 QUICK_TO_MISS = {
     "RAY_health_check_initial_delay_ms": "0",
@@ -39,23 +39,12 @@ _COMMON = ("--block", "--num-gpus=0", '--resources={"TPU": 0}', "--object-store-
 _ANY_PORTS = ("--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0")
 
 
-def wait_until(condition: Callable[[], object], seconds: float = 180) -> None:
+def wait_until(condition: Callable[[], object], seconds: float = 600) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {seconds} s in vain")
-        time.sleep(0.02)
-
-
-def family(pid: int) -> list[int]:
-    """Parents come before their children."""
-    return [pid, *(member for child in children(pid) for member in family(child))]
-
-
-def command_of(pid: int) -> str:
-    with suppress(OSError):
-        return Path(f"/proc/{pid}/cmdline").read_text().replace("\0", " ")
-    return ""
+        time.sleep(0.05)
 
 
 class Node:
@@ -65,17 +54,25 @@ class Node:
             self._process = subprocess.Popen(command, env=environment, stdout=file, stderr=file)
 
     def wait(self) -> Self:
-        wait_until(lambda: "Ray runtime started" in self._log.read_text() or self._process.poll() is not None)
-        if self._process.poll() is not None:
+        wait_until(lambda: "Ray runtime started" in self._log.read_text() or not self.alive)
+        if not self.alive:
             raise RuntimeError(f"`ray start` failed: {self._log.read_text()}")
         return self
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def is_judging(self) -> bool:
+        """Ray names a process after the method that it is in."""
+        return any(command_of(actor).startswith("ray::Execution.run") for actor in self.pids("ray::Execution"))
 
     def pids(self, named: str = "") -> list[int]:
         """Of its processes with that text in their command."""
         return [pid for pid in family(self._process.pid) if named in command_of(pid)]
 
     def kill(self) -> None:
-        for pid in self.pids() if self._process.returncode is None else ():
+        for pid in self.pids() if self.alive else ():
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
         self._process.wait()

@@ -3,13 +3,11 @@
 import json
 from pathlib import Path
 
-STATEMENT = "Given two integers a and b (1 <= a, b <= 1000000000) on one line, print their sum."
+STATEMENT = "Given an integer n (1 <= n <= 1000000000), print twice n."
 VALIDATOR = """#include "testlib.h"
 int main(int argc, char** argv) {
     registerValidation(argc, argv);
-    inf.readInt(1, 1000000000, "a");
-    inf.readSpace();
-    inf.readInt(1, 1000000000, "b");
+    inf.readInt(1, 1000000000, "n");
     inf.readEoln();
     inf.readEof();
 }
@@ -18,20 +16,19 @@ GENERATOR = """#include "testlib.h"
 int main(int argc, char** argv) {
     registerGen(argc, argv, 1);
     int least = opt<int>("least"), most = opt<int>("most");
-    int a = rnd.next(least, most);
-    println(a, rnd.next(least, most));
+    println(rnd.next(least, most));
 }
 """
-_PROGRAM = '#include <stdio.h>\nint main() {{ {0} a, b; scanf("{1} {1}", &a, &b); printf("{1}\\n", ({0})({2})); }}\n'
-CORRECT = (_PROGRAM.format("int", "%d", "a + b"), _PROGRAM.format("long long", "%lld", "2 * a - (a - b)"))
-INCORRECT = (_PROGRAM.format("short", "%hd", "a + b"),)
+_PROGRAM = '#include <stdio.h>\nint main() {{ {0} n; scanf("{1}", &n); printf("{1}\\n", ({0})({2})); }}\n'
+CORRECT = (_PROGRAM.format("int", "%d", "n + n"), _PROGRAM.format("long long", "%lld", "n << 1"))
+INCORRECT = (_PROGRAM.format("short", "%hd", "n + n"),)
 
 
 def row(number: int) -> dict[str, object]:
     """In the layout of CodeContests+."""
-    ranges = ((1, 10 + number), (1000, 2000 + number), (10**8, 10**9 - number))
+    ranges = ((2, 10 + number), (10**8, 10**9 - number))
     return {
-        "id": f"sum-{number}",
+        "id": f"twice-{number}",
         "source": "made up",
         "description": STATEMENT,
         "time_limit": 2000,
@@ -41,7 +38,7 @@ def row(number: int) -> dict[str, object]:
         "generator_cmd": "\n".join(f"./gen -least {least} -most {most}" for least, most in ranges),
         "correct_submissions": [{"code": code, "language": "cpp"} for code in CORRECT],
         "incorrect_submissions": [{"code": code, "language": "cpp"} for code in INCORRECT],
-        "test_cases": [{"input": "1 2\n", "output": "3\n"}],
+        "test_cases": [{"input": "1\n", "output": "2\n"}],
     }
 
 

@@ -15,7 +15,6 @@ from hardcase.judge.local import LocalExecutor
 from hardcase.llm.batch import BatchModel
 from hardcase.llm.options import ModelOptions
 
-PLANTS = 130
 METHOD = {
     "plants": "Drawn by hash from every bound, check and comparison of the forged programs. A bound moves by one. "
     "A comparison is negated, or gains or loses its equality.",
@@ -42,7 +41,7 @@ def main() -> None:
     with LocalExecutor() as executor, BatchModel(folder / "batch", ModelOptions("model")) as batch:
         models = [stored_model(), batch]
         for part in ("validator", "checker"):
-            figures[f"{part}s"] = planted.measure(executor, models, part, problems, PLANTS, folder)
+            figures[f"{part}s"] = planted.measure(executor, models, part, problems, folder)
         for name, file, origin in (
             ("cpp", "codecontests-cpp-24.parquet", "stored"),
             ("python", "codeforces-python-30.jsonl", "official"),

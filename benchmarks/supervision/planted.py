@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.quality.problems import set_aside
 from benchmarks.supervision.plants import Plant, bundle, candidates
 from benchmarks.supervision.replay import Remembering, replay
 from hardcase.agents.constraints import challenge_validator
@@ -21,6 +22,8 @@ from hardcase.quality.split import in_use
 
 HARMLESS = Path(__file__).with_name("harmless.toml")
 CORRECT_PROGRAMS = 5
+ONE_IN = {"validator": 5, "checker": 1}
+"""Of the possible plants, drawn by hash."""
 
 
 def _tool(part: str, problem: Problem):
@@ -81,14 +84,13 @@ def _rows(executor, models, part: str, problem: Problem, plants: Sequence[Plant]
     return rows
 
 
-def measure(executor, models, part: str, problems: Sequence[Problem], count: int, folder: Path) -> dict:
-    """`count` plants are drawn by hash from all that the problems' programs allow."""
+def measure(executor, models, part: str, problems: Sequence[Problem], folder: Path) -> dict:
     problems = [problem for problem in problems if _tool(part, problem)]
-    pool = [(p.id, plant) for p in problems for plant in candidates(_tool(part, p).program.source, part == "checker")]
-    drawn = sorted(pool, key=lambda pair: digest_of(pair[0], pair[1].id))[:count]
-    rows = []
+    rows, possible = [], 0
     for problem in problems:
-        plants = [plant for owner, plant in drawn if owner == problem.id]
+        pool = candidates(_tool(part, problem).program.source, part == "checker")
+        plants = [plant for plant in pool if int(digest_of(problem.id, plant.id), 16) % ONE_IN[part] == 0]
+        possible += len(pool)
         key = digest_of(_tool(part, problem).program.digest, *(plant.id for plant in plants))
         path = folder / f"{part}-{problem.id}-{key[:10]}.json"
         done = json.loads(path.read_text()) if path.exists() else []
@@ -97,7 +99,9 @@ def measure(executor, models, part: str, problems: Sequence[Problem], count: int
             done = _rows(executor, models, part, problem, plants)
             path.write_text(json.dumps(done, indent=1))
         rows += done
-    return {"programs": len(problems), "possible_plants": len(pool), **_figures(rows)}
+    aside = _figures([row for row in rows if row["problem"] in set_aside()])
+    counts = {key: aside[key] for key in ("faults", "caught_without_model", "caught_with_model")}
+    return {"programs": len(problems), "possible_plants": possible, **_figures(rows), "set_aside": counts}
 
 
 def _figures(rows: Sequence[dict]) -> dict:

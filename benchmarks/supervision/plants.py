@@ -15,8 +15,8 @@ from hardcase.blob import digest_of
 
 _FIRST_BOUND = {"readInt": 0, "readInteger": 0, "readLong": 0, "readDouble": 0, "readReal": 0, "readStrictDouble": 0,
                 "readStrictReal": 0, "readInts": 1, "readLongs": 1}  # fmt: skip
-_REVERSED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-_SHIFTED = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_FLIPS = {"<": (">=", "<="), "<=": (">", "<"), ">": ("<=", ">="), ">=": ("<", ">"), "==": ("!=",),
+          "!=": ("==", "<", ">")}  # fmt: skip
 _REJECTS = re.compile(r"\bquitf?\(\s*_(wa|pe|fail)\b")
 _SWITCH = """#include <cstdlib>
 #include <cstring>
@@ -73,11 +73,13 @@ def candidates(source: str, checker: bool) -> list[Plant]:
 
 
 def _changes(node: Node, checker: bool) -> Iterator[tuple[str, Node, str]]:
+    if node.type == "binary_expression":
+        yield from _of_comparison(node)
     if node.type == "if_statement":
-        body, condition = node.child_by_field_name("consequence"), node.child_by_field_name("condition")
-        only = body.named_children if body.type == "compound_statement" else [body]
-        if len(only) == 1 and only[0].type == "expression_statement" and _REJECTS.search(_text(only[0])):
-            yield from _of_check(condition.child_by_field_name("value"), "false")
+        condition = node.child_by_field_name("condition").child_by_field_name("value")
+        for branch, harmless in (("consequence", "false"), ("alternative", "true")):
+            if _only_rejects(node.child_by_field_name(branch)):
+                yield from _of_check(condition, harmless)
     if node.type != "call_expression":
         return
     stream, _, name = _text(node.child_by_field_name("function")).rpartition(".")
@@ -103,15 +105,33 @@ def _changes(node: Node, checker: bool) -> Iterator[tuple[str, Node, str]]:
                 )
 
 
+def _only_rejects(node: Node | None) -> bool:
+    if node and node.type in ("compound_statement", "else_clause"):
+        return len(node.named_children) == 1 and _only_rejects(node.named_children[0])
+    return bool(node and node.type == "expression_statement" and _REJECTS.search(_text(node)))
+
+
+def _parts(node: Node) -> tuple[str, ...]:
+    return tuple(_text(node.child_by_field_name(field)) for field in ("left", "operator", "right"))
+
+
 def _of_check(condition: Node, harmless: str) -> Iterator[tuple[str, Node, str]]:
     # The condition is still evaluated, since it may read from a stream.
     yield "dropped check", condition, f"((void)({_text(condition)}), {harmless})"
-    for node in _walk(condition):
-        operator = _text(node.child_by_field_name("operator")) if node.type == "binary_expression" else ""
-        for table in (_REVERSED, _SHIFTED):
-            if operator in table:
-                left, right = (_text(node.child_by_field_name(side)) for side in ("left", "right"))
-                yield "flipped comparison", node, f"{left} {table[operator]} {right}"
+    if _parts(condition)[1] == ("&&" if harmless == "true" else "||"):
+        for side in ("left", "right"):
+            yield from _of_check(condition.child_by_field_name(side), harmless)
+
+
+def _of_comparison(node: Node) -> Iterator[tuple[str, Node, str]]:
+    left, operator, right = _parts(node)
+    # Most faults in a loop's condition are easy to catch, so they are counted apart.
+    in_loop = node.parent.type == "for_statement"
+    kind = "loop's bound" if in_loop else "flipped comparison"
+    for flipped in _FLIPS.get(operator, ()):
+        yield kind, node, f"{left} {flipped} {right}"
+    if in_loop and operator == "<":
+        yield kind, node, f"{left} + 1 < {right}"
 
 
 def bundle(source: str, plants: Sequence[Plant]) -> str:

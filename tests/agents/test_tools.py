@@ -6,6 +6,7 @@ from hardcase.agents.checker import write_checker
 from hardcase.agents.generator import write_generator
 from hardcase.agents.loop import ROUNDS
 from hardcase.agents.validator import settle_validators
+from hardcase.blob import Blob
 from hardcase.llm.protocol import Reply
 from hardcase.problem import Comparison
 
@@ -68,3 +69,10 @@ def test_ids_follow_the_statement_and_the_asking_but_not_the_prompt(executor):
     assert first_id(replace(BARE, limits=replace(BARE.limits, seconds=5))) == plain
     assert first_id(replace(BARE, statement=BARE.statement + " Hurry.")) != plain
     assert first_id(BARE, asking=1) != plain
+
+
+def test_a_validator_is_kept_when_every_sample_has_stray_white_space(executor):
+    tests = tuple(replace(test, input=Blob(test.input.text().replace("\n", " \n"))) for test in BARE.tests)
+    attempt = Script().run(replace(BARE, tests=tests), lambda desk: settle_validators(desk, executor))
+    assert attempt.value[0].program.source == VALIDATOR
+    assert [finding.kind for finding in attempt.findings] == ["tests-untidy"]

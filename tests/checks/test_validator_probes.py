@@ -76,3 +76,7 @@ def test_with_no_trusted_test_an_accepted_stored_one_is_damaged(executor):
     assert kinds(probe_validator(executor, [validator("True")], [], STATEMENT, [case(5, "stored")])) == {
         "validator-lax"
     }
+
+
+def test_laxness_is_caught_when_every_sample_is_untidy(executor):
+    assert kinds(probe(executor, matching(r"\d( \d)?\n"), sample("7 \r\n"))) == {"validator-lax"}

@@ -142,6 +142,17 @@ def test_large_data_is_compared_to_its_last_byte(executor):
     assert judge(executor, "print(7)", given=data).verdict is Verdict.AC
 
 
+@pytest.mark.parametrize(("end", "verdict"), [("9\n", "AC"), ("9", "AC"), ("0\n", "WA"), ("9\n1", "WA")])
+def test_so_is_large_data_in_files(executor, tmp_path, end, verdict):
+    data = "123456789\n" * 200_000
+    given, answer = (
+        Blob.at(path, path.write_text(text))
+        for path, text in ((tmp_path / "in", data), (tmp_path / "ans", data[:-2] + end))
+    )
+    task = replace(judging("print(end=open(0).read())"), tests=(Test("large", given, answer),))
+    assert executor.submit(task).result().verdict == verdict
+
+
 def test_memory_is_each_run_s_own(executor):
     tests = tuple(Test(size, Blob(size), Blob("7")) for size in ("100", "0"))
     large, small = (

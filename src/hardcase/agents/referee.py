@@ -13,6 +13,10 @@ from hardcase.problem import Finding
 
 MOST_DISPUTES = 10
 _WHOLE_BYTES = 600
+_PARTS = {
+    "validator": ("input", "validator-strict", "validator-lax", "validator-disputed"),
+    "checker": ("output", "checker-strict", "checker-lax", "checker-disputed"),
+}
 _RULING = re.compile(r"^\W*(?P<number>\d{1,3})\W+(?P<word>valid|invalid|unclear)\b\W*(?P<reason>.*)$", re.I | re.M)
 
 
@@ -75,17 +79,15 @@ def settle(desk: Desk, part: str, script: str, disputes: Sequence[Dispute]) -> l
 
 
 def _finding(part: str, dispute: Dispute, upheld: bool, reason: str) -> Finding:
-    thing = "input" if part == "validator" else "output"
+    thing, strict, lax, unsettled = _PARTS[part]
     if dispute.meant_valid:
-        kind, claim = "strict", f"does not accept an {thing} that the statement allows ({dispute.case.name})"
+        kind, claim = strict, f"does not accept an {thing} that the statement allows ({dispute.case.name})"
     else:
-        kind, claim = "lax", f"does not reject an {thing} that breaks this: {dispute.case.name}"
+        kind, claim = lax, f"does not reject an {thing} that breaks this: {dispute.case.name}"
     lines = [f"{label}: {text!r}" for label, text in zip(("Input", "Output"), dispute.shown, strict=False)]
     if dispute.message:
         lines.append(f"The {part} says: {dispute.message[:300]}")
     evidence = "\n".join(lines)
     if upheld:
-        return Finding(f"{part}-{kind}", "error", f"The {part} {claim}. A second reading agrees: {reason}\n{evidence}")
-    return Finding(
-        f"{part}-disputed", "note", f"A model holds that the {part} {claim}. Unsettled: {reason}\n{evidence}"
-    )
+        return Finding(kind, "error", f"The {part} {claim}. A second reading agrees: {reason}\n{evidence}")
+    return Finding(unsettled, "note", f"A model holds that the {part} {claim}. Unsettled: {reason}\n{evidence}")

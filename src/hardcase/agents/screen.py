@@ -6,10 +6,10 @@ from hardcase.agents.text import last_block, render
 from hardcase.problem import Finding, Problem
 
 _UNFIT = {
-    "ranges": "the statement gives no data ranges",
-    "unclear": "the statement's requirements are unclear",
-    "image": "the statement needs an image",
-    "interactive": "it cannot be judged on a fixed input",
+    "ranges": ("statement-ranges", "the statement gives no data ranges"),
+    "unclear": ("statement-unclear", "the statement's requirements are unclear"),
+    "image": ("statement-image", "the statement needs an image"),
+    "interactive": ("statement-interactive", "it cannot be judged on a fixed input"),
 }
 
 
@@ -29,5 +29,6 @@ def _read(reply: str) -> Attempt[tuple[Finding, ...]]:
     if word == "fit":
         return Attempt((Finding("statement-vague", "note", reason),) if reason else ())
     if word in _UNFIT and reason:
-        return Attempt((Finding(f"statement-{word}", "error", f"{_UNFIT[word]}: {reason}"),))
+        kind, what = _UNFIT[word]
+        return Attempt((Finding(kind, "error", f"{what}: {reason}"),))
     return Attempt(complaint=f"Give one ```screen block: fit, or one of {', '.join(_UNFIT)} with what is missing.")

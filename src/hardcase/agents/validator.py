@@ -9,7 +9,7 @@ from hardcase.agents.desk import Desk
 from hardcase.agents.loop import Attempt, converse
 from hardcase.agents.tool import NO_PROGRAM, program_in, repair, tool_brief
 from hardcase.checks.validation import validate
-from hardcase.checks.validator_probes import probe_validator
+from hardcase.checks.validator_probes import probe_validator, tidied
 from hardcase.judge.tasks import Executor
 from hardcase.problem import Finding, Validator
 
@@ -40,7 +40,7 @@ def _check(desk: Desk, executor: Executor, reply: str) -> Attempt[Validators]:
     if program is None:
         return Attempt(complaint=NO_PROGRAM)
     attempt = _probe(desk, executor, (Validator(program),))
-    samples = [test.input for test in desk.problem.samples]
+    samples = [data for test in desk.problem.samples for data in (test.input, tidied(test.input))]
     if attempt.value and samples and not any(v.valid for v in validate(executor, attempt.value, samples)):
         return replace(attempt, value=None)
     return attempt

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
-from hardcase.checks.checker_probes import probe_checker
+from hardcase.checks.checker_probes import probe_checker, unjudged
 from hardcase.checks.exposed import tpr_without
 from hardcase.checks.lazy import lazy_findings, lazy_rates
 from hardcase.checks.rejections import Cause, explain, known_valid
@@ -91,7 +91,7 @@ def audit_problem(executor: Executor, problem: Problem) -> Audit:
     why, found = explain(executor, problem, outcomes, invalid, blamed)
     lazy = lazy_rates(executor, problem)
     findings += found + lazy_findings(lazy)
-    findings += _against_tags([*correct, *incorrect], outcomes) + _unjudged(outcomes)
+    findings += _against_tags([*correct, *incorrect], outcomes) + unjudged(outcomes)
     return replace(audit, outcomes=tuple(outcomes), findings=tuple(findings), causes=why, lazy=lazy)
 
 
@@ -138,14 +138,3 @@ def _against_tags(programs: Sequence[Program], outcomes: Sequence[Outcome]) -> l
             flipped = outcome.verdict is Verdict.AC or program.tagged == (Verdict.AC,)
             findings.append(Finding("program-mistagged", "error" if flipped else "note", message))
     return findings
-
-
-def _unjudged(outcomes: Sequence[Outcome]) -> list[Finding]:
-    failed = [outcome for outcome in outcomes if outcome.verdict is Verdict.JE]
-    if not failed:
-        return []
-    message = (
-        f"The checker or the judge failed on {len(failed)} programs, which are in no rate. "
-        f"{failed[0].name}, test {failed[0].test}: {failed[0].message}"
-    )
-    return [Finding("checker-crash", "error", message)]

@@ -9,6 +9,7 @@ from hardcase.checks.correct_outputs import compare_correct, evidence
 from hardcase.checks.statement import allows_any_answer, has_tolerance, refusals
 from hardcase.judge.tasks import Case, Checking, Executor, Ruling
 from hardcase.problem import CustomChecker, Finding, Problem, Program, Test, Verdict
+from hardcase.quality.rates import Outcome
 
 _SMALL_BYTES = 200_000
 _ALTERED_TESTS = 8
@@ -39,6 +40,17 @@ def probe_checker(executor: Executor, problem: Problem, correct: Sequence[Progra
     return [*agreement.findings, *_too_strict(trials), *_too_lax(trials, unique), *_failures(trials)]
 
 
+def unjudged(outcomes: Sequence[Outcome]) -> list[Finding]:
+    failed = [outcome for outcome in outcomes if outcome.verdict is Verdict.JE]
+    if not failed:
+        return []
+    message = (
+        f"The checker or the judge failed on {len(failed)} programs, which are in no rate. "
+        f"{failed[0].name}, test {failed[0].test}: {failed[0].message}"
+    )
+    return [Finding("checker-crash", "error", message)]
+
+
 def _spread(tests: Sequence[Test], count: int) -> list[Test]:
     """From the smallest input to the largest."""
     ordered = sorted(tests, key=lambda test: test.input.size)
@@ -64,9 +76,10 @@ def _own_answers(executor: Executor, problem: Problem) -> Finding | None:
             return Finding("checker-compile", "error", f"The checker does not compile:\n{error[:1500]}")
         for test, ruling in zip(batch, done.result().rulings, strict=True):
             if ruling.verdict is not Verdict.AC:
-                kind, verb = ("strict", "rejects") if ruling.verdict is Verdict.WA else ("crash", "fails on")
+                rejects = ruling.verdict is Verdict.WA
+                kind, verb = ("checker-strict", "rejects") if rejects else ("checker-crash", "fails on")
                 shown = evidence(test, test.answer, ruling.message)
-                return Finding(f"checker-{kind}", "error", f"The checker {verb} the stored answer itself. {shown}")
+                return Finding(kind, "error", f"The checker {verb} the stored answer itself. {shown}")
     return None
 
 

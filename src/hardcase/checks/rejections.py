@@ -113,7 +113,7 @@ def _notes(outcomes: Sequence[Outcome], why: Mapping[str, Cause]) -> list[Findin
     """A note for each cause that has no finding of its own."""
     kinds = {
         Cause.BROKEN: ("program-broken", "fail a sample, so they are not what the contest ran"),
-        Cause.RESOURCES: ("program-slow", "pass the time or memory limit on this machine"),
+        Cause.RESOURCES: ("program-slow", "exceed the time or memory limit on this machine"),
         Cause.UNVALIDATED: ("tests-suspect", "fail tests that may be invalid: there is no validator to ask"),
         Cause.UNKNOWN: ("program-rejected", "fail valid tests, and too few independent programs can vote on those"),
     }

@@ -1,6 +1,7 @@
 """Is a validator too strict, too lax or broken? No model is asked."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hardcase.blob import Blob
 from hardcase.checks.damaged_inputs import ABSURD, ENDLESS, WORD, Damage, damaged
@@ -28,8 +29,12 @@ def probe_validator(
         results = validate(executor, validators, [test.input for test in trusted])
     except ValidatorCompileError as error:
         return [Finding("validator-compile", "error", f"The validator does not compile:\n{str(error)[:1500]}")]
-    findings = _too_strict(executor, validators, list(zip(trusted, results, strict=True)))
-    valid = _texts(trusted, results)
+    pairs = list(zip(trusted, results, strict=True))
+    # Data sets keep samples as a web page showed them, so white space at the ends of lines proves nothing.
+    tidy = [replace(test, input=tidied(test.input)) for test, result in pairs if not result.valid]
+    again = validate(executor, validators, [test.input for test in tidy])
+    findings = _too_strict(pairs, again)
+    valid = _texts([*trusted, *tidy], [*results, *again])
     if not valid and others:
         others = sorted(others, key=lambda test: test.input.size)[:_LAYOUTS]
         valid = _texts(others, validate(executor, validators, [test.input for test in others]))
@@ -48,15 +53,12 @@ def _texts(tests: Sequence[Test], results: Sequence[Validity]) -> list[str]:
     return [text.removesuffix("\n") + "\n" for text in (data.text() for data in small[:_LAYOUTS])]
 
 
-def _too_strict(
-    executor: Executor, validators: Sequence[Validator], results: Sequence[tuple[Test, Validity]]
-) -> list[Finding]:
-    crashed = [(test, result) for test, result in results if result.crashed]
-    rejected = [(test, result) for test, result in results if not result.valid and not result.crashed]
-    # Data sets keep samples as a web page showed them, so white space at the ends of lines proves nothing.
-    again = validate(executor, validators, [tidied(test.input) for test, _ in rejected]) if rejected else []
-    strict = [pair for pair, result in zip(rejected, again, strict=True) if not result.valid]
-    untidy = [pair for pair, result in zip(rejected, again, strict=True) if result.valid]
+def _too_strict(results: Sequence[tuple[Test, Validity]], again: Sequence[Validity]) -> list[Finding]:
+    """`again` has a second result for each test that was refused, once it is tidied."""
+    refused = list(zip((pair for pair in results if not pair[1].valid), again, strict=True))
+    crashed = [pair for pair, _ in refused if pair[1].crashed]
+    strict = [pair for pair, tidy in refused if not pair[1].crashed and not tidy.valid]
+    untidy = [pair for pair, tidy in refused if not pair[1].crashed and tidy.valid]
 
     def evidence(pairs: Sequence[tuple[Test, Validity]]) -> str:
         test, result = min(pairs, key=lambda pair: pair[0].input.size)

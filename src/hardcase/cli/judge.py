@@ -1,6 +1,7 @@
 """`hardcase judge`: run programs on one problem's tests."""
 
 import codecs
+from concurrent.futures import wait
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,8 +14,8 @@ from hardcase.cli.sources import Layout, Problems, SourceArgument, Tests
 from hardcase.errors import InputError
 from hardcase.judge.languages import language_named, language_of_file
 from hardcase.judge.languages.names import NAMES
-from hardcase.judge.tasks import Judgement, Judging
-from hardcase.problem import MEGABYTE, Problem, Program, Verdict
+from hardcase.judge.tasks import Judgement, Judging, Running
+from hardcase.problem import MEGABYTE, Limits, Problem, Program, Verdict
 
 if TYPE_CHECKING:
     from hardcase.formats.source import Source
@@ -39,18 +40,21 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Run programs on a problem's tests. Exits with 1 if one is rejected."""
-    from hardcase.formats.source import open_source
-
     options = judge_options(uncontained, multipliers)
     given = [_read_program(path, language) for path in programs]
-    problems = open_source(source, layout=layout, tests=tests, ids=problem or (), warn=warn)
-    chosen = [problems.get(key) for key in dict.fromkeys(problem)] if problem else [_only_problem(source, problems)]
-    for one in chosen:
-        if one.unfit or not one.tests:
-            raise InputError(f"{source}: problem {one.id} cannot be judged: {one.unfit or 'it has no tests'}")
-
     verdicts = set()
     with open_executor(jobs, cluster, options) as executor:
+        # Workers start and compile while the source is read. What goes wrong there comes up again below.
+        builds = [executor.submit(Running(program, (), Limits())) for program in given[: executor.jobs]]
+        from hardcase.formats.source import open_source
+
+        problems = open_source(source, layout=layout, tests=tests, ids=problem or (), warn=warn)
+        chosen = [problems.get(key) for key in dict.fromkeys(problem)] if problem else [_only_problem(source, problems)]
+        for one in chosen:
+            if one.unfit or not one.tests:
+                raise InputError(f"{source}: problem {one.id} cannot be judged: {one.unfit or 'it has no tests'}")
+        wait(builds)
+
         most = None if every_test else 1
         pending = [
             (one, program, executor.submit(Judging(program, one.tests, one.limits, one.checker, most)))

@@ -23,7 +23,7 @@ def command(
     from hardcase.report.audits import read_audits
     from hardcase.report.entry import entry_of
     from hardcase.report.page import page_of
-    from hardcase.report.reading import records_of
+    from hardcase.report.reading import brief_records
     from hardcase.report.stored import Stored
 
     if output.suffix.lower() not in (".html", ".htm") or output.is_dir() or output.resolve() == source.resolve():
@@ -32,7 +32,7 @@ def command(
     unread: list[InputError] = []
     if source.is_dir():
         run = RunFolder(source)
-        entries = [entry_of(record) for record in records_of(run, problem or (), unread.append)]
+        entries = [entry_of(record) for record in brief_records(run, problem or (), unread.append)]
         page = page_of(*names, entries, lambda entry: account_of(Stored.find(run, entry.problem)))
     else:
         audits = {(audit.problem, audit.suite): audit for audit in read_audits(source, problem or (), unread.append)}

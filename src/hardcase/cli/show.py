@@ -59,11 +59,11 @@ def command(
 def _show_run(run: "RunFolder", as_json: bool) -> None:
     from hardcase.cli.forge_summary import show_tally
     from hardcase.forge.tally import Tally
-    from hardcase.report.reading import records_of
+    from hardcase.report.reading import brief_records
 
     tally = Tally()
     unread: list[InputError] = []
-    for record in records_of(run, (), unread.append):
+    for record in brief_records(run, (), unread.append):
         tally.add(record)
     if as_json:
         reasons = [{"status": key[0], "reason": key[1], "problems": n} for key, n in tally.reasons.most_common()]

@@ -6,6 +6,8 @@ import pickle
 from collections.abc import Sequence
 from typing import Any
 
+import ray
+
 from hardcase.blob import Blob, digest_of
 from hardcase.cluster.recent import Recent
 from hardcase.errors import InputError
@@ -13,6 +15,8 @@ from hardcase.problem import MEGABYTE, Test
 
 _BYTES_A_TEST = 500
 """What a test takes in memory beside its data."""
+_INLINE_BYTES = 2**15
+"""Less than this is cheaper to send with every request than a reference is, which Ray must count on each node."""
 
 
 def by_value(value: object) -> bytes:
@@ -22,6 +26,16 @@ def by_value(value: object) -> bytes:
     pickler.dispatch_table = {Blob: lambda blob: (Blob, (blob.read(),))}
     pickler.dump(value)
     return buffer.getvalue()
+
+
+def stow(data: bytes) -> Any:
+    """The data itself, or a reference to it in the object store."""
+    return data if len(data) < _INLINE_BYTES else ray.put(data)
+
+
+def unstow(stowed: Any) -> bytes:
+    data: bytes = stowed if isinstance(stowed, bytes) else ray.get(stowed)
+    return data
 
 
 def suite_digest(tests: Sequence[Test]) -> str:

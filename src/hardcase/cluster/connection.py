@@ -11,6 +11,7 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import ray
+from ray.exceptions import RayError
 
 from hardcase.errors import InputError
 from hardcase.judge.cores import usable_cores
@@ -53,7 +54,7 @@ def _connect(address: str, jobs: int | None) -> None:
             _start(jobs or usable_cores())
         else:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, RuntimeError, ValueError) as error:
+    except (ConnectionError, RayError, RuntimeError, ValueError) as error:
         cause = " ".join(str(error.__cause__ or error).split())
         raise InputError(f"cluster {address}: {cause} (hardcase must run on one of the cluster's nodes)") from error
 

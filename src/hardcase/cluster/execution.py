@@ -13,7 +13,7 @@ from typing import Any
 import ray
 from ray.exceptions import RayError
 
-from hardcase.cluster.cargo import suite_cache, weight_of
+from hardcase.cluster.cargo import suite_cache, unstow, weight_of
 from hardcase.cluster.cores import Cores
 from hardcase.cluster.fitness import Fitness, fitness_here, programs_in
 from hardcase.cluster.recent import Recent
@@ -90,7 +90,7 @@ class Execution:
         with self._lock:
             tests = self._suites.get(suite)
         if tests is None:
-            tests = pickle.loads(ray.get(cargo[0]))
+            tests = pickle.loads(unstow(cargo[0]))
             with self._lock:
                 self._suites.put(suite, tests, weight_of(tests))
         return tests

@@ -5,9 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
-import ray
-
-from hardcase.cluster.cargo import by_value, suite_cache, suite_digest, weight_of
+from hardcase.cluster.cargo import by_value, stow, suite_cache, suite_digest, weight_of
 from hardcase.cluster.dispatch import Dispatcher, Request
 from hardcase.cluster.fitness import needs_of, programs_in
 from hardcase.cluster.judging import Station
@@ -48,7 +46,7 @@ class RayExecutor:
             return Request(partial(Station.run, message=by_value(task)), needs, None, builds)
         suite = suite_digest(task.tests)
         if (stored := self._stored.get(suite)) is None:
-            stored = ray.put(by_value(task.tests))
+            stored = stow(by_value(task.tests))
             self._stored.put(suite, stored, weight_of(task.tests))
         work = partial(Station.run, message=by_value(replace(task, tests=())), suite=suite)
         return Request(work, needs, suite, builds, (stored,))

@@ -29,7 +29,7 @@ class Station:
     peers: tuple[str, ...]
     """The other nodes that may have compiled its programs."""
     cargo: Sequence[Any]
-    """Its data in the object store, which crosses the network only if it is asked for."""
+    """Its data. What is in the object store crosses the network only if it is asked for."""
 
     def run(self, message: bytes, suite: str | None = None) -> Any:
         """The result of a pickled task. Raises what the task raised."""

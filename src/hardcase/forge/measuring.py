@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from hardcase.checks.checker_probes import unjudged
 from hardcase.checks.exposed import tpr_without
 from hardcase.checks.lazy import lazy_findings, lazy_rates
 from hardcase.checks.rejections import Cause, explain
@@ -27,8 +28,9 @@ def measure(work: Work, original: Problem, held_out: Collection[str], tests: tup
     unseen = [outcome for outcome in outcomes if outcome.digest in held_out]
     seen = [outcome for outcome in outcomes if outcome.digest not in held_out]
     causes, findings = explain(executor, problem, outcomes, ())
+    exposed = [digest for digest, cause in causes.items() if cause is Cause.EXPOSED]
     lazy = lazy_rates(executor, problem)
-    work.report("measure", [*findings, *lazy_findings(lazy), *_on_seen(seen), *_unjudged(outcomes)])
+    work.report("measure", [*findings, *lazy_findings(lazy), *_on_seen(seen, exposed), *unjudged(outcomes)])
 
     rivals = ([p for p in programs if p.digest in held_out or not held_out] for programs in (correct, incorrect))
     own = judge_labelled(executor, original, *rivals) if original.tests else []
@@ -39,7 +41,7 @@ def measure(work: Work, original: Problem, held_out: Collection[str], tests: tup
         own=Rates.of(own),
         own_tests=len(checked),
         own_invalid=sum(not validity.valid for validity in checked),
-        tpr_without_exposed=tpr_without(unseen, [key for key, cause in causes.items() if cause is Cause.EXPOSED]),
+        tpr_without_exposed=tpr_without(unseen, exposed),
         lazy=lazy,
         outcomes=tuple(outcomes),
         causes={digest: str(cause) for digest, cause in causes.items()},
@@ -76,19 +78,11 @@ def shortfalls(rates: Rates) -> list[str]:
     ]
 
 
-def _on_seen(seen: Sequence[Outcome]) -> list[Finding]:
+def _on_seen(seen: Sequence[Outcome], exposed: Collection[str]) -> list[Finding]:
     findings = []
     if alive := [outcome.name for outcome in seen if not outcome.correct and outcome.verdict is Verdict.AC]:
         message = f"{len(alive)} programs that are labelled incorrect pass every test: {', '.join(alive[:10])}"
         findings.append(Finding("program-survives", "note", message))
-    if low := shortfalls(Rates.of(seen)):
+    if low := shortfalls(Rates.of(outcome for outcome in seen if outcome.digest not in exposed)):
         findings.append(Finding("tests-weak", "error", f"On the programs that the forge saw: {' and '.join(low)}."))
     return findings
-
-
-def _unjudged(outcomes: Sequence[Outcome]) -> list[Finding]:
-    failed = [outcome for outcome in outcomes if outcome.verdict is Verdict.JE]
-    return [
-        Finding("checker-crash", "error", f"The checker fails on {o.name}, test {o.test}: {o.message}")
-        for o in failed[:1]
-    ]

@@ -25,8 +25,9 @@ from hardcase.judge.tasks import (
     Task,
     TestResult,
 )
+from hardcase.judge.wire import LARGE
 from hardcase.problem import Comparison, Verdict
-from hardcase.sandbox.box import MAX_ARGUMENT_BYTES, MAX_ARGUMENTS, Ending
+from hardcase.sandbox.box import MAX_ARGUMENT_BYTES, MAX_ARGUMENTS, Box, Ending
 from hardcase.sandbox.folders import inside_name
 
 
@@ -83,12 +84,21 @@ def _results(task: Judging, program: Ready, custom: RunningChecker | None, shelf
         elif custom:
             ruling = custom.rule_on_program(given, box.stdout(), shelf.data(test.answer))
             verdict, message = ruling.verdict, ruling.message
-        elif box.printed(answer := shelf.data(test.answer)):
+        elif _printed(box, test.answer, shelf):
             verdict, message = Verdict.AC, ""
         else:
-            message = compare(box.stdout(), answer) or ""
+            message = compare(box.stdout(), shelf.data(test.answer)) or ""
             verdict = Verdict.WA if message else Verdict.AC
         yield TestResult(test.name, verdict, outcome.seconds, outcome.memory_bytes, message, output)
+
+
+def _printed(box: Box, answer: Blob, shelf: Shelf) -> bool:
+    if answer.size < LARGE or answer.path is None or answer.compressed:
+        return box.printed(shelf.data(answer))
+    try:
+        return box.printed_file(answer.path)
+    except OSError:
+        return False  # reading it will say what is wrong
 
 
 def _run(task: Running, runner: Runner, shelf: Shelf) -> Runs:

@@ -49,16 +49,24 @@ class Shelf:
         if found := self._items.get(key):
             self._items.move_to_end(key)
             return found[1]
-        data = self._fetch(blob.digest) if isinstance(blob, Withheld) else blob.read()
-        item = sealed(data) if as_file else data
-        self._items[key] = len(data), item
-        self._bytes += len(data)
+        item = self._seal(blob) if as_file else self._read(blob)
+        self._items[key] = blob.size, item
+        self._bytes += blob.size
         while len(self._items) > _IN_USE and (self._bytes > _CAPACITY or len(self._items) > self._most):
             size, old = self._items.popitem(last=False)[1]
             self._bytes -= size
             if isinstance(old, int):
                 os.close(old)
         return item
+
+    def _seal(self, blob: Blob) -> int:
+        if blob.path is not None and not blob.compressed:
+            with suppress(OSError):  # reading it will say what is wrong
+                return sealed(blob.path)
+        return sealed(self._read(blob))
+
+    def _read(self, blob: Blob) -> bytes:
+        return self._fetch(blob.digest) if isinstance(blob, Withheld) else blob.read()
 
 
 def _identity(blob: Blob) -> Hashable:

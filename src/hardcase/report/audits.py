@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import NonNegativeInt, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from hardcase.errors import InputError
 from hardcase.forge.measuring import shortfalls
@@ -17,6 +18,7 @@ from hardcase.report.entry import Entry, Measure, Size, kinds_of, measured
 from hardcase.report.evidence import REJECTED, SURVIVORS, findings_section, rates_section, rejection
 from hardcase.report.reading import Skip
 
+_Count = Annotated[int, Field(ge=0, le=10**12)]
 _FIRST_LINES = 20
 """A file is given up when none of this many lines is an audit's."""
 _EXPECTED = "Give a RUN, or what `hardcase audit SOURCE --json` prints: UTF-8, one object a line."
@@ -24,27 +26,27 @@ _EXPECTED = "Give a RUN, or what `hardcase audit SOURCE --json` prints: UTF-8, o
 
 @dataclass(frozen=True)
 class _Correct:
-    total: NonNegativeInt
-    accepted: NonNegativeInt
+    total: _Count
+    accepted: _Count
 
 
 @dataclass(frozen=True)
 class _Incorrect:
-    total: NonNegativeInt
-    rejected: NonNegativeInt
+    total: _Count
+    rejected: _Count
 
 
 @dataclass(frozen=True)
 class _Lazy:
-    passed: NonNegativeInt
-    total: NonNegativeInt
+    passed: _Count
+    total: _Count
 
 
 @dataclass(frozen=True)
 class _Counts:
     correct: _Correct
     incorrect: _Incorrect
-    skipped: NonNegativeInt
+    skipped: _Count
 
     @property
     def rates(self) -> Rates:
@@ -60,8 +62,8 @@ class _Misjudged(Outcome):
 @dataclass(frozen=True)
 class AuditLine(_Counts):
     problem: str
-    tests: NonNegativeInt
-    invalid_tests: NonNegativeInt | None
+    tests: _Count
+    invalid_tests: _Count | None
     findings: tuple[Finding, ...]
     suite: str = "audited"
     unfit: str | None = None

@@ -187,6 +187,13 @@ class Box:
             expected.startswith(os.pread(self._stdout, _CHUNK, at), at) for at in range(0, len(expected), _CHUNK)
         )
 
+    def printed_file(self, expected: Path) -> bool:
+        """The same, without ever holding the whole file."""
+        with expected.open("rb", buffering=0) as file:
+            return os.fstat(file.fileno()).st_size == self._stdout_size and all(
+                file.read(_CHUNK) == os.pread(self._stdout, _CHUNK, at) for at in range(0, self._stdout_size, _CHUNK)
+            )
+
     def stderr(self, limit: int = 4000) -> str:
         """Its start and its end, if it is longer than the limit."""
         if self._stderr_size <= limit:

@@ -1,0 +1,99 @@
+import json
+import os
+import pty
+import shlex
+import subprocess
+import sys
+
+import pytest
+from reported import ODD_ID, RAW_INPUT, write_run
+
+SHOW = [sys.executable, "-m", "hardcase", "show"]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return write_run(tmp_path_factory.mktemp("run"))
+
+
+def test_a_run_is_counted_while_a_forge_holds_a_problem(hardcase, run):
+    with run.folder("later").claim():
+        shown = hardcase("show", run.path).stdout
+    assert "Spent: 4,000 tokens, 2.000 core-hours." in shown
+    assert "1 weak: held-out TNR under 0.9" in shown and "1 waiting: for replies" in shown
+    totals = json.loads(hardcase("show", run.path, "--json").stdout)
+    assert totals["statuses"] == {"ready": 2, "weak": 2, "dropped": 1, "waiting": 1}
+    assert {"status": "dropped", "reason": "interactive problem", "problems": 1} in totals["reasons"]
+    assert (totals["tokens"], totals["core_hours"], totals["held_out"]["tnr"]) == (4000, 2, 35 / 40)
+
+
+def test_a_record_of_a_later_format_is_named_and_left_out(hardcase, tmp_path):
+    run = write_run(tmp_path)
+    path = run.folder("p2").record_path
+    path.write_text(path.read_text().replace('"format":1', '"format":2'))
+    result = hardcase("show", run.path, "--json")
+    assert (result.returncode, json.loads(result.stdout)["problems"]) == (2, 5)
+    assert f"{path}: has format 2" in result.stderr
+
+
+def test_a_problem_is_explained(hardcase, run):
+    lines = [" ".join(line.split()) for line in hardcase("show", run.path, "leaky").stdout.splitlines()]
+    assert lines[0].startswith("leaky: weak (held-out TNR 0.500 (5/10)), 4 tests")
+    assert {
+        "..#. labelled no_sign.py",
+        ".X?X model twice.py",
+        "3 negative search edited 5 2 no_sign.py",
+        "+ alive.py (labelled wrong, held out)",
+        "- lost.py (seen): WA on test large: accepted, but wrong",
+        "| 900 800",
+        "| 1700",
+        "| 1699 plain",
+    } <= set(lines)
+    assert "| # alive plain" not in lines
+
+
+def test_the_command_that_it_suggests_works_and_text_stays_text(hardcase, run):
+    suggested = hardcase("show", run.path, "--", ODD_ID).stdout.splitlines()[-1].partition(": ")[2]
+    full = hardcase(*shlex.split(suggested)[1:]).stdout
+    transcript = hardcase("show", "--transcript", run.path, "--", ODD_ID).stdout
+    assert "| # alive </script>" in full and "| It does not compile.\nReply\n| Mended. </script>" in transcript
+    for shown in (full, transcript):
+        assert "[bold]&amp; {{ 7 }} \\x1b[2J\\u202e é" in shown
+        assert "\x1b" not in shown and "\u202e" not in shown
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "content"),
+    [
+        ("--test", "raw", RAW_INPUT),
+        ("--answer", "large", b"1700\n"),
+        ("--program", "validator", b"// validates plain"),
+        ("--program", "alive.py", b"# alive plain"),
+        ("--program", "twice.py", b"# twice.py"),
+    ],
+)
+def test_a_pipe_gets_the_exact_bytes(run, option, name, content):
+    assert subprocess.check_output([*SHOW, run.path, "p2", option, name]) == content
+
+
+def test_a_terminal_gets_no_control_characters(run):
+    ours, theirs = pty.openpty()
+    with open(ours, "rb", 0) as screen, open(theirs, "wb") as terminal:
+        subprocess.run([*SHOW, run.path, "p2", "--test", "raw"], stdout=terminal, check=True)
+        assert os.read(screen.fileno(), 100).decode().startswith("\ufffd\\x00\\x1b[2J 3")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["leeky"], "has no problem 'leeky'. The nearest: leaky"),
+        (["talks", "--test", "sample"], "talks has no test 'sample'"),
+        (["p2", "--program", "checker"], "p2 has no program 'checker'"),
+        (["--transcript"], "name the problem too"),
+        (["p2", "--full", "--json"], "only one of"),
+    ],
+)
+def test_bad_usage_names_its_cause(hardcase, run, words, cause):
+    result = hardcase("show", run.path, *words)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert cause in result.stderr

@@ -1,0 +1,206 @@
+"""A head and worker nodes from `ray start`, which see none of the driver's files."""
+
+import itertools
+import os
+import signal
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+from forging import BARE, scripted, write_folder
+from scripted_server import ScriptedServer
+
+from benchmarks.cluster.isolation import attempts_to_leave
+from benchmarks.cluster.lab import ADDRESS, QUICK_TO_MISS, QUIET, Lab, wait_until
+from benchmarks.cluster.made_up import write_source
+from benchmarks.cluster.mishaps import Forging, forge_through_mishaps, serve_through_a_loss, suites_in
+from hardcase.blob import Blob
+from hardcase.errors import InputError, JudgeError, ToolchainError
+from hardcase.judge.tasks import Call, Judging, Running
+from hardcase.problem import Limits, Program, Test, Verdict
+from hardcase.trainers import Reward
+
+os.environ.update(QUIET)  # Ray reads it on import
+
+SUBREAPER = {"RAY_kill_child_processes_on_worker_exit_with_raylet_subreaper": "true"}
+FEW_LANGUAGES = {f"HARDCASE_{language}": "/missing" for language in ("JAVA", "PYPY", "PYTHON2")}
+ONE_TEST = (Test("one", Blob("1\n"), Blob("1\n")),)
+NAP = "import time\nstart = time.time()\ntime.sleep(0.2)\nprint(start, time.time())"
+
+
+def python(source):
+    return Program(source, "python3")
+
+
+def once(program):
+    return Running(program, (Call(),), Limits(10))
+
+
+def outcome(judgement):
+    return judgement.verdict, judgement.total, [(test.name, test.verdict, test.message) for test in judgement.tests]
+
+
+def on_every_node(cluster, nodes, task):
+    """The results of doing the task over and over, until each node has been seen at work."""
+    results, idle = [], set(nodes)
+
+    def one_round():
+        futures = [cluster.submit(task) for _ in range(4)]
+        while not all(future.done() for future in futures):
+            idle.difference_update([node for node in idle if node.is_judging()])
+            time.sleep(0.02)
+        results.extend(future.result() for future in futures)
+        return not idle
+
+    wait_until(one_round)
+    return results
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with Lab(**QUICK_TO_MISS, **SUBREAPER) as lab:
+        yield lab
+    assert attempts_to_leave() == 0
+
+
+@pytest.fixture(scope="module")
+def two_nodes(lab):
+    """Gives the two that are alive, and replaces the second when a test has killed it. That one has no C."""
+    nodes = [lab.add(**FEW_LANGUAGES, **SUBREAPER), None]
+
+    def both():
+        if not (nodes[1] and nodes[1].alive):
+            nodes[1] = lab.add(**FEW_LANGUAGES, **SUBREAPER, HARDCASE_C="/missing")
+        return [node.wait() for node in nodes]
+
+    return both
+
+
+class TestInsideATrainer:
+    """The process has joined Ray for itself."""
+
+    @pytest.fixture(scope="class")
+    def nodes(self, two_nodes):
+        import ray
+
+        nodes = two_nodes()
+        with ray.init(ADDRESS, log_to_driver=False):
+            yield nodes
+
+    @pytest.fixture(scope="class")
+    def cluster(self, nodes):
+        from hardcase.cluster.executor import RayExecutor
+
+        with RayExecutor("auto", 2) as cluster:
+            yield cluster
+
+    def test_verdicts_are_those_of_the_local_pool(self, cluster, executor, lab):
+        path = lab.folder / "long.in"
+        path.write_text("7 " * 100_000)
+        tests = (*ONE_TEST, Test("long", Blob.at(path, 200_000), Blob("7\n")))
+        sources = {
+            "print(input().split()[0])": Verdict.AC,
+            "print(1)": Verdict.WA,
+            "raise SystemExit(3)": Verdict.RE,  # Ray's subreaper would make that 0
+            "import os\nos.abort()": Verdict.RE,
+            "while True: pass": Verdict.TLE,
+            "print(": Verdict.CE,
+        }
+        tasks = [Judging(python(source), suite, Limits(0.3)) for suite in (tests, ONE_TEST) for source in sources]
+        there, here = ([f.result() for f in list(map(side.submit, tasks))] for side in (cluster, executor))
+        assert [judgement.verdict for judgement in there[: len(sources)]] == list(sources.values())
+        assert list(map(outcome, there)) == list(map(outcome, here))
+
+    def test_programs_at_once_have_a_core_each(self, cluster, nodes):
+        task = once(python(f"import os\nprint(*os.sched_getaffinity(0))\n{NAP}"))
+        runs = [runs.runs[0].stdout.text().split() for runs in on_every_node(cluster, nodes, task)]
+        for (core, _, end), (other, start, _) in itertools.pairwise(sorted(runs)):
+            assert core != other or float(end) <= float(start)
+
+    def test_a_program_is_compiled_on_one_node_only(self, cluster, nodes):
+        source = f"#include <unistd.h>\nint main() {{ usleep(200000); }} // {os.urandom(8).hex()}"
+        task = once(Program(source, "cpp"))
+        assert cluster.submit(task).result().overhead_seconds > 0
+        assert {runs.overhead_seconds for runs in on_every_node(cluster, nodes, task)} == {0}
+
+    def test_a_language_goes_to_the_node_that_has_it(self, cluster):
+        task = once(Program("#include <unistd.h>\nint main() { usleep(200000); }", "c"))
+        assert {f.result().runs[0].verdict for f in [cluster.submit(task) for _ in range(6)]} == {Verdict.AC}
+        with pytest.raises(ToolchainError, match="HARDCASE_JAVA"):
+            cluster.submit(once(Program("class Main {}", "java"))).result()
+
+    def test_a_killed_actor_or_program_costs_no_verdict(self, cluster, nodes):
+        task = Judging(python("import time\ntime.sleep(0.5)\nprint(1)"), ONE_TEST, Limits(10))
+        futures = [cluster.submit(task) for _ in range(6)]
+        wait_until(nodes[0].is_judging)
+        for pid in nodes[0].pids("ray::Execution"):
+            os.kill(pid, signal.SIGKILL)
+        assert {future.result().verdict for future in futures} == {Verdict.AC}
+
+    def test_a_node_that_joins_without_a_sandbox_gets_no_work(self, cluster, lab, caplog):
+        unfit = lab.add(HARDCASE_CACHE="/dev/null/cache").wait()
+
+        def refused():
+            futures = [cluster.submit(once(python(NAP))) for _ in range(8)]
+            assert {future.result().runs[0].verdict for future in futures} == {Verdict.AC}
+            return "gets no work" in caplog.text
+
+        wait_until(refused)
+        unfit.kill()
+        assert "HARDCASE_CACHE" in caplog.text
+
+    def test_a_reward_takes_only_the_cores_that_it_is_granted(self, nodes, lab):
+        import ray
+
+        source = write_source(lab.folder / "rewarded.jsonl", 1)
+        completion = "```python\nimport time\ntime.sleep(0.4)\nprint(2 * int(input()))\n```"
+        with Reward(source, cluster="auto") as reward, pytest.raises(InputError, match="jobs"):
+            reward.score("twice-0", completion)
+        with Reward(source, cluster="auto", jobs=1, cache=False) as reward:
+            futures, most = [reward.submit("twice-0", completion) for _ in range(4)], 0
+            while not all(future.done() for future in futures):
+                most = max(most, sum(len(node.pids("ray::judging")) for node in nodes))
+                time.sleep(0.02)
+        assert ({future.result().verdict for future in futures}, most) == ({Verdict.AC}, 1)
+        assert ray.is_initialized()
+
+    def test_closing_ends_what_waits_and_what_runs(self, cluster, nodes):
+        futures = [cluster.submit(once(python("import time\ntime.sleep(9)"))) for _ in range(8)]
+        wait_until(nodes[0].is_judging)
+        cluster.close()
+        assert futures[-1].cancelled()
+        assert isinstance(futures[0].exception(), JudgeError)
+        wait_until(lambda: not any(node.pids("ray::Execution") for node in nodes))
+
+
+def test_a_forge_loses_a_node_and_its_driver_and_gives_the_same_tests(lab, two_nodes):
+    problems = 8
+    for number in range(problems):
+        write_folder(lab.folder / "source" / f"p{number}", replace(BARE, statement=f"{BARE.statement} ({number})"))
+    words = lab.folder / "source", "--effort", 0, "--model", "m", "--concurrency", 1, "--base-url"
+    asking, overlaps = threading.Lock(), []
+
+    def one_at_a_time(messages):
+        overlaps.append(asking.locked())
+        with asking:
+            time.sleep(0.01)
+        return scripted(messages)
+
+    with ScriptedServer(scripted) as server:
+        Forging((*words, server.url, "--jobs", 1), lab.folder / "alone").wait()
+    with ScriptedServer(one_at_a_time) as shared:
+        moments = forge_through_mishaps((*words, shared.url), lab.folder / "shaken", two_nodes()[1], after=1)
+
+    assert moments.driver_killed < problems
+    alone = suites_in(lab.folder / "alone")
+    assert [status for status, _, _ in alone.values()] == ["ready"] * problems
+    assert suites_in(lab.folder / "shaken") == alone
+    assert not any(overlaps)
+    assert len(shared.requests) - len(server.requests) in (0, 1)  # the one in flight when the driver was killed
+
+
+def test_a_server_loses_a_node_and_every_reward_is_right(lab, two_nodes):
+    load, answered = serve_through_a_loss(lab, two_nodes()[1], requests=200, clients=16)
+    assert answered < len(load.latencies) == 200
+    assert load.wrong == []
