@@ -1,15 +1,18 @@
 """Does `export` stream? Memory and time on a CodeContests+ source of 5 GB and of a tenth of that.
 
-Usage: python -m benchmarks.formats [GB]. It needs twice that on disk, and removes what it wrote.
+Usage: python -m benchmarks.formats [GB]. It needs 1 GB more than that on disk, and removes what it wrote.
 """
 
 import base64
 import json
+import os
 import random
 import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -62,6 +65,25 @@ def write_source(path: Path, rows: int, group_rows: int = GROUP_ROWS, **options:
     with pq.ParquetWriter(path, SCHEMA, **options) as writer:
         for first in range(0, rows, group_rows):
             writer.write_table(pa.Table.from_pylist(list(map(row, range(rows)[first : first + group_rows])), SCHEMA))
+            uncache(path)
+
+
+def uncache(path: Path) -> None:
+    """Both sizes are then read from disk, and a small machine keeps its memory."""
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def drain_shards(folder: Path) -> int:
+    """Empties the shards that are finished, to spare the disk, and returns the rows that they held."""
+    rows = 0
+    with suppress(FileNotFoundError):  # the export was just moved to its place
+        for shard in folder.glob("**/data/*"):
+            with suppress(pa.ArrowInvalid), shard.open("r+b") as file:
+                rows += pq.read_metadata(file).num_rows
+                file.truncate(0)
+    return rows
 
 
 def measure(program: str, *args: object) -> dict[str, float]:
@@ -74,8 +96,15 @@ def measure(program: str, *args: object) -> dict[str, float]:
 
 
 def export(source: Path, output: Path, rows: int, *args: str) -> dict[str, float]:
-    figures = measure(HARDCASE, "export", source, "--to", "codecontests-plus", "-o", output, *args)
-    written = sum(pq.read_metadata(shard).num_rows for shard in output.glob("data/*"))
+    written = 0
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(measure, HARDCASE, "export", source, "--to", "codecontests-plus", "-o", output, *args)
+        while wait([running], timeout=2).not_done:
+            written += drain_shards(output.parent)
+            uncache(source)
+    figures = running.result()
+    written += drain_shards(output.parent)
+    uncache(source)
     if written != rows:
         sys.exit(f"{output} has {written} rows, and should have {rows}")
     shutil.rmtree(output)
@@ -89,6 +118,8 @@ def main() -> None:
     try:
         write_source(source, rows // 10)
         baseline = measure(PLAIN_COPY, source, folder / "copy.parquet")
+        (folder / "copy.parquet").unlink()
+        uncache(source)
         tenth = export(source, output, rows // 10)
         write_source(source, rows // 10, BIG_GROUP_ROWS)
         big_pages = export(source, output, rows // 10)
