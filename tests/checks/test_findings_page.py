@@ -4,13 +4,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 KIND = r"(?:validator|checker|tests|program|statement)-[a-z-]+"
+POLYGON_FOLDER = "statement-sections"
 NODES = [node for path in (ROOT / "src").rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))]
 
 
 def test_the_page_lists_each_kind_of_the_source_once_and_no_other():
     texts = {node.value for node in NODES if isinstance(node, ast.Constant) and isinstance(node.value, str)}
     listed = re.findall(rf"^\| `({KIND})` \|", (ROOT / "docs" / "findings.md").read_text(), re.MULTILINE)
-    assert sorted(listed) == sorted(text for text in texts if re.fullmatch(KIND, text))
+    assert sorted(listed) == sorted(text for text in texts - {POLYGON_FOLDER} if re.fullmatch(KIND, text))
 
 
 def test_kinds_are_spelled_out_and_start_with_the_part_at_fault():

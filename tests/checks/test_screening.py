@@ -68,6 +68,7 @@ def test_the_largest_number_of_a_statement(text, value):
 def test_cues_for_many_answers_and_for_no_answer():
     assert allows_any_answer(STATEMENT)
     assert not allows_any_answer("Count how many solutions there are. You can print each letter in any case.")
+    assert not allows_any_answer("A permutation holds n distinct integers from 1 to n in arbitrary order. Count them.")
     assert refusals(STATEMENT) == ["NO"]
     assert refusals("Print n-1 numbers with no spaces.") == []
     assert refusals("If there is none, output -1.") == ["-1"]

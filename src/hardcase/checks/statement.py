@@ -22,6 +22,8 @@ _ANY_ANSWER = re.compile(
     r"any( \w+){0,3} (will be|is|are) (accepted|considered correct)",
     re.IGNORECASE,
 )
+_PERMUTATION = re.compile(r"distinct integers from .{1,30}? in (any|arbitrary) order")
+"""The usual definition of one, which says nothing about the output."""
 _TOLERANCE = re.compile(r"(absolute|relative) (\w+ ){0,2}(error|difference)|precision|decimal (place|point)", re.I)
 REFUSALS = ("NO", "No", "no", "-1", "IMPOSSIBLE", "Impossible", "impossible", "NA")
 
@@ -48,7 +50,7 @@ def open_ended(statement: str) -> bool:
 
 
 def allows_any_answer(statement: str) -> bool:
-    return bool(_ANY_ANSWER.search(" ".join(statement.split())))
+    return bool(_ANY_ANSWER.search(_PERMUTATION.sub("", " ".join(statement.split()))))
 
 
 def has_tolerance(statement: str) -> bool:
