@@ -1,7 +1,6 @@
 """Whole problems, through the driver, in this process."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from forging import AS_TEXT, BARE, CORRECT, FROM_ZERO, RARE, RARE_INPUT, SAMPLE, TOOLED, Script, fenced
@@ -9,32 +8,8 @@ from supervised import python
 
 from hardcase.blob import Blob
 from hardcase.checks.validation import validate
-from hardcase.forge.advance import advance
-from hardcase.forge.asking import Asker
-from hardcase.forge.driver import Driver
-from hardcase.forge.intake import Intake
-from hardcase.forge.settings import Order, Settings
-from hardcase.formats.run import RunFolder
 from hardcase.judge.tasks import Judging
 from hardcase.problem import Test, Verdict
-
-
-@pytest.fixture(scope="module")
-def journals(tmp_path_factory):
-    return tmp_path_factory.mktemp("journals")
-
-
-@pytest.fixture
-def forge(executor, tmp_path, journals):
-    def run(problem, model=None, *, into="run", holdout=0.0, faults=(), ask_again=False, tokens=None, **settings):
-        folder = RunFolder.create(tmp_path / into)
-        pool = SimpleNamespace(slots=1, advance=lambda folder, order: advance(folder, order, executor))
-        intake = Intake(lambda _: problem, holdout=holdout, faults=lambda _: faults, ask_again=ask_again)
-        order = Order(Settings(**settings), has_model=bool(model), reply_tokens=50, journals=journals)
-        [record] = Driver(folder, intake, order, pool, model and Asker(model, 1, tokens), print).forge([problem.id])
-        return record, folder.folder(problem.id).forged(record)
-
-    return run
 
 
 def verdict(executor, problem, program):
