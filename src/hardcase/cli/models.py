@@ -71,6 +71,8 @@ def open_model(options: ModelOptions, base_url: str | None, batch: Path | None, 
                 f"{model.open_requests:,} requests wait in {', '.join(map(str, model.files))}. "
                 f"Put the replies in {batch / 'replies*.jsonl'}, and run this command again."
             )
+            if not options.name:
+                warn("They name no model. If your batch runner needs one, run this command again with --model.")
     elif options.name:
         from hardcase.llm.live import LiveModel
 
