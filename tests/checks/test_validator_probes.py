@@ -64,6 +64,8 @@ def test_each_kind_of_laxness_is_caught(executor, pattern, what):
         (r"(\d\n)*", "1\n2\n", "Read digits d ≤ 9 until the end of file."),
         (r"[ -~]{1,100}\n", "to be 2\n", "One line of at most 100 characters."),
         (r"\d{1,100}\n", "12\n", "A number of at most 100 digits."),
+        (r"\d{1,30}\n", "12\n", "A number of at most 30 digits."),
+        (r"[01]{1,100}\n", "1001\n", "A string of at most 100 zeros and ones."),
         (r"-?\d{1,10}\n", "12\n", "n is at most a 32-bit integer."),
         (r"\d\n\w+\n\w+\n", "2\nab\n12\n", "Then n ≤ 9 names follow."),
     ],

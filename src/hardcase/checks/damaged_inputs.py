@@ -68,11 +68,13 @@ def _replaced(base: str, valid: Sequence[str], statement: str) -> Iterator[Damag
     # With no bound in sight, only the end of the 64-bit range is absurd.
     ceiling = max(largest_number(statement) or 10**18, seen)
     bounded = bool(re.search(r"[≤⩽<]|\\le|at most|exceed", statement)) or not statement
-    absurd = [value for value in (2**31 - 1, 10**18, 2**63 - 1) if value > 2 * ceiling]
+    # What looks like a number may be a string of digits, whose bound is on its length, or a string of bits.
+    firm = bounded and not re.search(r"\bdigits\b", statement)
+    absurd = [value for value in (2**31 - 1, 10**18 - 1, 2**63 - 1) if value > 2 * ceiling]
     for number in numbers:
         before, after, place = base[: number.start()], base[number.end() :], (base, number.start())
         yield Damage(WORD, f"{before}abc{after}", number.start() < end, place)
         yield Damage(ENDLESS, f"{before}{'9' * 40}{after}", False, place)
         for value in absurd:
-            yield Damage(ABSURD, f"{before}{value}{after}", bounded, place)
-            yield Damage(ABSURD, f"{before}{-value}{after}", bounded, place)
+            yield Damage(ABSURD, f"{before}{value}{after}", firm, place)
+            yield Damage(ABSURD, f"{before}{-value}{after}", firm, place)

@@ -44,8 +44,8 @@ def exposed_programs(
     return exposed
 
 
-def _by_size(test: Test) -> tuple[int, str]:
-    return test.input.size, test.name
+def _by_size(test: Test) -> tuple[int, str, str]:
+    return test.input.size, test.input.excerpt(), test.name
 
 
 def _finding(executor: Executor, problem: Problem, program: Program, test: Test, vote: Rate) -> Finding:

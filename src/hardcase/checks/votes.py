@@ -9,7 +9,8 @@ from hardcase.problem import Problem, Program, Test, Verdict
 from hardcase.quality.rates import Rate
 from hardcase.quality.split import families
 
-VOTERS = 9
+_VOTERS = 25
+"""Mistakes are shared even by independent programs, so a small jury may be half wrong by chance."""
 
 
 def results_of(
@@ -35,5 +36,5 @@ def independent(programs: Sequence[Program]) -> list[Program]:
 
 def support(executor: Executor, problem: Problem, voters: Sequence[Program], test: Test) -> Rate:
     """How many voters give an output that the checker accepts, of those that answer or crash."""
-    verdicts = [results[0].verdict for _, results in results_of(executor, problem, voters[:VOTERS], [test])]
+    verdicts = [results[0].verdict for _, results in results_of(executor, problem, voters[:_VOTERS], [test])]
     return Rate(verdicts.count(Verdict.AC), sum(v in (Verdict.AC, Verdict.WA, Verdict.RE) for v in verdicts))
