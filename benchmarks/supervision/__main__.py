@@ -16,8 +16,8 @@ from hardcase.llm.batch import BatchModel
 from hardcase.llm.options import ModelOptions
 
 METHOD = {
-    "plants": "Drawn by hash from every bound, check and comparison of the forged programs. A bound moves by one. "
-    "A comparison is negated, or gains or loses its equality.",
+    "plants": "Every bound, check and comparison of the forged checkers. Every check of the validators, and a fifth "
+    "of their other plants, by hash. A bound moves by one. A comparison is negated, or gains or loses its equality.",
     "caught": "The probes give an error that they do not give for the unchanged program. Validators are probed with "
     "the samples alone; checkers with the forged tests and five seen correct programs.",
     "harmless": "Uncaught plants that a model-written argument in harmless.toml shows to change nothing.",

@@ -22,8 +22,7 @@ from hardcase.quality.split import in_use
 
 HARMLESS = Path(__file__).with_name("harmless.toml")
 CORRECT_PROGRAMS = 5
-ONE_IN = {"validator": 5, "checker": 1}
-"""Of the possible plants, drawn by hash."""
+VALIDATOR_PLANTS_ONE_IN = 5
 
 
 def _tool(part: str, problem: Problem):
@@ -34,6 +33,13 @@ def _tool(part: str, problem: Problem):
 
 def _with_tool(part: str, problem: Problem, tool) -> Problem:
     return replace(problem, validators=(tool,)) if part == "validator" else replace(problem, checker=tool)
+
+
+def _drawn(part: str, problem: Problem, plant: Plant) -> bool:
+    """Custom checkers are few, and so are the validators' checks, so all of those are used."""
+    if part == "checker" or plant.kind == "dropped check":
+        return True
+    return int(digest_of(problem.id, plant.id), 16) % VALIDATOR_PLANTS_ONE_IN == 0
 
 
 def _errors(findings: Sequence[Finding] | None) -> list[str] | None:
@@ -89,7 +95,7 @@ def measure(executor, models, part: str, problems: Sequence[Problem], folder: Pa
     rows, possible = [], 0
     for problem in problems:
         pool = candidates(_tool(part, problem).program.source, part == "checker")
-        plants = [plant for plant in pool if int(digest_of(problem.id, plant.id), 16) % ONE_IN[part] == 0]
+        plants = [plant for plant in pool if _drawn(part, problem, plant)]
         possible += len(pool)
         key = digest_of(_tool(part, problem).program.digest, *(plant.id for plant in plants))
         path = folder / f"{part}-{problem.id}-{key[:10]}.json"
