@@ -32,7 +32,8 @@ import atexit, json, re, sys, time
 def report():
     peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
     read = int(re.search(r"rchar: (\\d+)", open("/proc/self/io").read())[1])
-    print(json.dumps({"peak_mb": round(peak / 1e6), "read_mb": round(read / 1e6), "cpu_seconds": round(time.process_time(), 2)}))
+    seconds = round(time.process_time(), 2)
+    print(json.dumps({"peak_mb": round(peak / 1e6), "read_mb": round(read / 1e6), "cpu_seconds": seconds}))
 atexit.register(report)
 """
 HARDCASE = "from hardcase.cli.main import main; main()"

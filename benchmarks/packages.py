@@ -19,15 +19,18 @@ PARTS = ("config", "data", "validators", "submissions")
 
 
 def hardcase(*args: object) -> dict:
-    done = subprocess.run([sys.executable, "-m", "hardcase", *map(str, args), "--json"], capture_output=True, text=True)
+    command = [sys.executable, "-m", "hardcase", *map(str, args), "--json", "--jobs", "1"]
+    done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stdout + done.stderr)
     return json.loads(done.stdout)
 
 
 def audited(package: Path, work: Path) -> dict[str, object]:
-    audit = hardcase("audit", package)
+    audit, (problem,) = hardcase("audit", package), open_source(package)
     return {
+        "format": "polygon" if problem.credit.startswith("the Polygon") else "icpc",
+        "credit": problem.credit,
         **{key: audit[key] for key in ("problem", "tests", "invalid_tests", "correct", "incorrect", "skipped")},
         "against_tags": [each["message"] for each in audit["findings"] if each["kind"] == "program-mistagged"],
         "errors": sorted({each["kind"] for each in audit["findings"] if each["level"] == "error"}),
@@ -71,7 +74,7 @@ def verified(package: Path, work: Path) -> dict[str, object]:
 def main() -> None:
     if not shutil.which("verifyproblem"):
         sys.exit("verifyproblem is missing: install problemtools, in an environment of its own")
-    figures: dict[str, dict[str, object]] = {}
+    figures: dict[str, dict[str, dict]] = {}
     for package in sorted((Path(sys.argv[1]) if sys.argv[1:] else data_file("packages")).iterdir()):
         work = work_folder(f"packages/{package.stem}")
         for step in (audited, forged, verified):
@@ -80,6 +83,8 @@ def main() -> None:
                 kept.write_text(json.dumps(step(package, work)))
             figures.setdefault(package.stem, {})[step.__name__] = json.loads(kept.read_text())
             print(package.stem, kept.read_text(), flush=True)
+            if figures[package.stem]["audited"]["against_tags"]:
+                break  # a setter would settle those before forging
     store("packages", {"verifyproblem_parts": PARTS, "packages": figures})
 
 

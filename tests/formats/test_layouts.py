@@ -107,3 +107,8 @@ def test_real_rows(data):
     rows = map(json.loads, (data / "formats" / "apps-10.jsonl").read_text().splitlines())
     for row, problem in zip(rows, problems, strict=True):
         assert len(problem.tests) >= len(json.loads(row["input_output"])["inputs"])
+
+
+def test_ids_and_sites_read_the_same_after_pandas_or_a_spreadsheet(tmp_path):
+    assert only(write_rows(tmp_path / "apps.jsonl", ROWS["apps"] | {"problem_id": 7.0})).id == "7"
+    assert only(write_rows(tmp_path / "plus.jsonl", plus(source=" CODEFORCES "))).site == "Codeforces"

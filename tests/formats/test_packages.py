@@ -41,9 +41,10 @@ def test_programs_get_their_tagged_verdicts(tmp_path, executor, kind):
     assert [validity.valid for validity in validities] == [True, kind == "plain"]
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 @pytest.mark.parametrize("files", [ICPC, MODERN, FULL_POLYGON, PLAIN], ids=PACKAGES)
-def test_a_package_saved_on_windows_reads_the_same(tmp_path, files):
-    saved = {name: "\ufeff" + text.replace("\r", "").replace("\n", "\r\n") for name, text in files.items()}
+def test_a_package_saved_on_another_system_reads_the_same(tmp_path, files, line_end):
+    saved = {name: "\ufeff" + text.replace("\r", "").replace("\n", line_end) for name, text in files.items()}
     saved |= {name: text.rstrip() for name, text in saved.items() if name.startswith(("data", "tests"))}
     saved |= {"data/secret/.DS_Store": "\0", "submissions/accepted/a.out": "\0", "correct/a.out": "\0"}
     assert only(write_files(tmp_path / "a" / "sum", saved)) == only(write_files(tmp_path / "b" / "sum", files))
@@ -79,7 +80,8 @@ def test_a_missing_time_limit_is_inferred_from_the_accepted_programs(tmp_path):
     slow = "import time\nwhile time.process_time() < 0.25: pass\n" + RIGHT
     files = {**ICPC, "problem.yaml": "limits: {time_multiplier: 40}", "submissions/accepted/slow.py": slow}
     del files[".timelimit"]
-    assert 10 <= only(write_files(tmp_path, files)).limits.seconds < 30
+    (problem,), (note,) = read(write_files(tmp_path, files))
+    assert 10 <= problem.limits.seconds < 30 and "no time limit is stated" in note
 
 
 @pytest.mark.parametrize(
@@ -98,7 +100,7 @@ def test_a_missing_time_limit_is_inferred_from_the_accepted_programs(tmp_path):
 def test_a_bad_package_is_named_and_its_neighbour_is_read(tmp_path, files, cause):
     write_files(tmp_path / "bad", files)
     write_files(tmp_path / "good", PLAIN)
-    (problem,), (warning,) = read(tmp_path)
+    (problem,), (*_, warning) = read(tmp_path)
     assert problem.id == "good" and "/bad" in warning and cause in warning
 
 

@@ -14,8 +14,8 @@ def read(path, ids=("a", "b"), warn=print):
 
 @pytest.mark.parametrize("text", [LINE, f"\ufeff{LINE}\r\n", f"\n{LINE}\n\n"])
 def test_a_log_reads_the_same_however_it_was_saved(tmp_path, text):
-    (tmp_path / "log.jsonl").write_text(text, newline="")
-    assert read(tmp_path / "log.jsonl") == [("python3", "print(1)")]
+    (tmp_path / "log.JSONL").write_text(text, newline="")
+    assert read(tmp_path / "log.JSONL") == [("python3", "print(1)")]
 
 
 def test_a_log_that_still_grows_loses_only_its_last_line(tmp_path):

@@ -26,7 +26,7 @@ def clean_data(value: str | bytes) -> bytes:
     """With Unix line ends and a last newline, as validators and many programs demand."""
     data = (value.encode(errors="replace") if isinstance(value, str) else value).removeprefix(BYTE_ORDER_MARK)
     if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n")
+        data = data.replace(b"\r\n" if b"\n" in data else b"\r", b"\n")
     return data if not data or data.endswith(b"\n") else data.removesuffix(b"\r") + b"\n"
 
 
@@ -93,4 +93,4 @@ def _is_unit(word: str, unit: str) -> bool:
 def site_named(label: str) -> str:
     """Spelled as CodeContests+ spells it."""
     known = ("Codeforces", "AtCoder", "CodeChef", "AIZU", "HackerEarth", "CodeJam", "LeetCode", "Kattis")
-    return next((site for site in known if site.lower() == label.lower()), label)
+    return next((site for site in known if site.lower() == label.strip().lower()), label.strip())

@@ -26,7 +26,7 @@ def parse_json(text: str | bytes, what: str, *, numbers_as_text: bool = False) -
 
 
 def clean_text(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n" if "\n" in text else "\r", "\n")
 
 
 class Row:
@@ -41,6 +41,8 @@ class Row:
 
     def text(self, key: str) -> str:
         value = self.values.get(key)
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)  # pandas turns a column of whole numbers, such as ids, into floats
         return "" if value is None else clean_text(_text(value, self._prefix + key))
 
     def name(self, key: str) -> str:

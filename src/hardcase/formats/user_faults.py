@@ -7,10 +7,11 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from hardcase.errors import InputError
+from hardcase.formats.parts import BYTE_ORDER_MARK
 from hardcase.judge.languages.names import language_named, language_of_file
 from hardcase.problem import Program
 
-_BOM = b"\xef\xbb\xbf"
+_EXPECTED = "Each line must be one JSON object, in UTF-8, with problem, language and code."
 
 
 class _Line(BaseModel):
@@ -49,12 +50,12 @@ class UserFaults:
         for path, number, offset in self._lines.get(problem_id, ()):
             with path.open("rb") as file:
                 file.seek(offset)
-                line = _Line.model_validate_json(file.readline().removeprefix(_BOM))
+                line = _Line.model_validate_json(file.readline().removeprefix(BYTE_ORDER_MARK))
             programs.append(Program(line.code, language_named(line.language), f"{path.name}:{number}"))
         return programs
 
     def _take(self, file: Path, folder: str | None) -> None:
-        if file.suffix == ".jsonl":
+        if file.suffix.lower() == ".jsonl":
             self._index(file)
         elif language_of_file(file, _text(file)) is None:
             self._warn(f"{file}: neither a program nor a .jsonl file; skipped")
@@ -70,13 +71,13 @@ class UserFaults:
             offset = 0
             for number, text in enumerate(file, start=1):
                 try:
-                    if content := text.removeprefix(_BOM).strip():
+                    if content := text.removeprefix(BYTE_ORDER_MARK).strip():
                         self._lines[_Line.model_validate_json(content).problem].append((path, number, offset))
                 except ValidationError as error:
                     first = error.errors()[0]
-                    cause = f"{path}, line {number}: {' '.join(map(str, first['loc']))} {first['msg']}"
+                    cause = f"{path}, line {number}: {' '.join(map(str, (*first['loc'], first['msg'])))}"
                     if text.endswith(b"\n") or number == 1:
-                        raise InputError(f"{cause}. Each line needs problem, language and code.") from None
+                        raise InputError(f"{cause}. {_EXPECTED}") from None
                     self._warn(f"{cause}; skipped, since the log may still be growing")
                 offset += len(text)
 

@@ -13,7 +13,7 @@ CREDIT = "CodeContests+, by ByteDance Seed (ByteDance-Seed/Code-Contests-Plus, C
 
 
 def identify(row: Row) -> tuple[str, str]:
-    return row.name("id"), row.text("source")
+    return row.name("id"), parts.site_named(row.text("source"))
 
 
 def read(row: Row) -> Problem:

@@ -39,10 +39,13 @@ class Plan:
         return self.command[:1] == (generator,) and self.file is None
 
 
-def built_tests(problem: Problem, plans: Sequence[Plan], generators: Mapping[str, Program]) -> tuple[Test, ...]:
+def built_tests(
+    problem: Problem, plans: Sequence[Plan], generators: Mapping[str, Program], note: Callable[[str], None]
+) -> tuple[Test, ...]:
     """Missing inputs come from the generators, and missing answers from the first correct program."""
 
     def build(executor: Executor, folder: Path) -> None:
+        note("making the tests and answers that the package leaves out, once")
         started = [None if plan.input else _generate(executor, plan, generators) for plan in plans]
         answers = {}
         for number, (plan, future) in enumerate(zip(plans, started, strict=True)):
@@ -77,10 +80,11 @@ def built_tests(problem: Problem, plans: Sequence[Plan], generators: Mapping[str
     )
 
 
-def inferred_seconds(problem: Problem, factor: float, step: float) -> float:
+def inferred_seconds(problem: Problem, factor: float, step: float, note: Callable[[str], None]) -> float:
     """The slowest accepted run times the factor, rounded up to a whole step, as the ICPC format has it."""
 
     def measure(executor: Executor, folder: Path) -> None:
+        note("no time limit is stated, so the accepted programs are timed, once; a .timelimit file spares that")
         limits = replace(problem.limits, seconds=_GENEROUS.seconds)
         futures = [executor.submit(Judging(p, problem.tests, limits, problem.checker)) for p in problem.correct]
         judged = [future.result() for future in futures if not isinstance(future.exception(), ToolchainError)]

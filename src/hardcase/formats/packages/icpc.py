@@ -57,7 +57,8 @@ def read(tree: Tree) -> Problem:
         return problem
     multipliers = config.row("limits").row("time_multipliers")
     factor = (config.row("limits").number("time_multiplier") or 5) if legacy else multipliers.number("ac_to_time_limit")
-    seconds = building.inferred_seconds(problem, factor or 2, config.row("limits").number("time_resolution") or 1)
+    step = config.row("limits").number("time_resolution") or 1
+    seconds = building.inferred_seconds(problem, factor or 2, step, tree.note)
     return replace(problem, limits=replace(problem.limits, seconds=seconds))
 
 

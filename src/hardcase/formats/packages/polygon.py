@@ -66,7 +66,7 @@ def read(tree: Tree) -> Problem:
     )
     return replace(
         problem,
-        tests=building.built_tests(problem, plans, programs),
+        tests=building.built_tests(problem, plans, programs, tree.note),
         generators=tuple(generator for generator in generators if generator.commands),
     )
 

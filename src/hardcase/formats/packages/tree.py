@@ -25,7 +25,7 @@ class Tree:
         self._noted: set[str] = set()
 
     def note(self, message: str) -> None:
-        """Tells the user of a part that is not used."""
+        """Tells the user of a part that is not used, or of a wait."""
         if message not in self._noted:
             self._noted.add(message)
             self._warn(f"{self._name}: {message}")
@@ -76,7 +76,8 @@ class Tree:
         try:
             values = yaml.load(fill(self.text(path)), yaml.BaseLoader) if self.is_file(path) else None
         except (yaml.YAMLError, ValueError, OverflowError) as error:
-            raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())[:200]}") from None
+            cause = " ".join(str(error).replace('"<unicode string>", ', "").split())
+            raise InputError(f"{path} is not valid YAML: {cause[:200]}") from None
         except RecursionError:
             raise InputError(f"{path} is nested too deeply") from None
         return Row(values or {}, path)
