@@ -76,7 +76,8 @@ def test_what_icpc_settings_say(tmp_path):
     assert only(write_files(tmp_path / "talk", interactive)).unfit == "interactive problem"
 
 
-def test_a_missing_time_limit_is_inferred_from_the_accepted_programs(tmp_path):
+def test_a_missing_time_limit_is_inferred_from_the_accepted_programs(tmp_path, monkeypatch):
+    monkeypatch.setenv("HARDCASE_CACHE", str(tmp_path / ".cache"))
     slow = "import time\nwhile time.process_time() < 0.25: pass\n" + RIGHT
     files = {**ICPC, "problem.yaml": "limits: {time_multiplier: 40}", "submissions/accepted/slow.py": slow}
     del files[".timelimit"]
