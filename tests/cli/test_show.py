@@ -4,9 +4,14 @@ import pty
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
-from reported import ODD_ID, RAW_INPUT, write_run
+from reported import ODD_ID, RAW_INPUT, add, rates, write_run
+
+from hardcase.cli.display import table
+from hardcase.formats.run import RunFolder
+from hardcase.problem import Finding
 
 SHOW = [sys.executable, "-m", "hardcase", "show"]
 
@@ -50,6 +55,30 @@ def test_a_problem_is_explained(hardcase, run):
         "| 1699 plain",
     } <= set(lines)
     assert "| # alive plain" not in lines
+
+
+def test_a_low_rate_on_a_ready_suite_is_explained(hardcase, tmp_path):
+    add(RunFolder.create(tmp_path), "few", "ready", "", rates(4, 5, 2, 3), rates(5, 5, 0, 3))
+    shown = hardcase("show", tmp_path, "few").stdout
+    assert "The TNR is low, but fewer than 5 programs" in shown and "The TPR is low" not in shown
+
+
+def test_repeated_findings_are_folded_and_rounds_are_in_order(hardcase, tmp_path):
+    folder = write_run(tmp_path).folder("p2")
+    record = folder.load()
+    notes = [Finding("program-exposed", "note", f"evidence {n}") for n in range(3)]
+    exchanges = (*record.exchanges, replace(record.exchanges[0], round=0))
+    folder.save(replace(record, findings=(*notes, Finding("tests-weak", "error", "low")), exchanges=exchanges))
+    shown = hardcase("show", tmp_path, "p2").stdout
+    assert "error: tests-weak\n| low\nnote: program-exposed\n| evidence 0\n+ 2 more of this kind\n" in shown
+    assert shown.index("validator, round 1") < shown.index("validator, round 2")
+
+
+def test_a_narrow_terminal_folds_phrases_and_not_names(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "44")
+    table(("Test", "Made by", "Kills"), [("generator-6beb2b8a", "gen -n 1000 -type longest", "a.py; b.py; c.py")])
+    assert "generator-6beb2b8a" in capsys.readouterr().out
 
 
 def test_the_command_that_it_suggests_works_and_text_stays_text(hardcase, run):

@@ -172,7 +172,7 @@ def test_a_problem_shows_its_kills_and_its_evidence(visit, report):
     for title, text in (
         ("alive.py (labelled wrong, held out)", "# alive plain"),
         ("validator", "// validates plain"),
-        ("validator, round 2 (700 + 300 tokens)", "It does not compile."),
+        ("validator, round 2 (700 tokens in, 300 out)", "It does not compile."),
     ):
         expect(page.get_by_text(text, exact=True)).to_be_hidden()
         page.locator("#problem").get_by_text(title, exact=True).click()

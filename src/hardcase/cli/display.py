@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PHRASE_WIDTH = 8
 
 
 def plain(text: str) -> str:
@@ -34,11 +35,17 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.text import Text
 
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for title in header:
-        grid.add_column(Text(plain(title)), overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text(plain(str(cell))) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 200).print(grid)
+    console = Console(width=None if sys.stdout.isatty() else 200)
+    cells = [[plain(str(cell)) for cell in row] for row in rows]
+    # Names are copied into commands, so where there is room only the columns of phrases are folded.
+    columns = zip(header, *cells, strict=True)
+    names = [0 if any(" " in cell for cell in column) else max(map(len, column)) for column in columns]
+    roomy = sum((width or _PHRASE_WIDTH) + 3 for width in names) <= console.width
+    for title, width in zip(header, names, strict=True):
+        grid.add_column(Text(plain(title)), overflow="fold", no_wrap=roomy and width > 0)
+    for row in cells:
+        grid.add_row(*map(Text, row))
+    console.print(grid)
 
 
 @contextmanager

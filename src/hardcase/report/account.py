@@ -8,7 +8,7 @@ from hardcase.problem import MEGABYTE, Comparison, Verdict
 from hardcase.quality.rates import Outcome
 from hardcase.report.document import Block, Note, Section, Table, Texts, clipped
 from hardcase.report.entry import entry_of
-from hardcase.report.evidence import REJECTED, SURVIVORS, findings_section, rates_section, rejection
+from hardcase.report.evidence import REJECTED, SURVIVORS, cause_notes, findings_section, rates_section, rejection
 from hardcase.report.kills import matrix_section, tests_section
 from hardcase.report.stored import Stored
 
@@ -23,7 +23,7 @@ def account_of(stored: Stored) -> tuple[Section, ...]:
     sections = [findings_section(record.findings)]
     if suite:
         sections.insert(0, rates_section(entry_of(record), record.quality.lazy, _remarks(stored)))
-        sections += [matrix_section(suite), tests_section(suite), _survivors(stored, suite), _rejected(stored)]
+        sections += [_survivors(stored, suite), _rejected(stored), matrix_section(suite), tests_section(suite)]
     sections.append(Section("Statement and tools", (statement, *(_tools(stored, suite) if suite else ()))))
     return (*sections, _rounds(stored), _cost(stored))
 
@@ -31,7 +31,7 @@ def account_of(stored: Stored) -> tuple[Section, ...]:
 def round_title(exchange: Exchange) -> str:
     remarks = [
         exchange.model,
-        f"{exchange.prompt_tokens:,} + {exchange.completion_tokens:,} tokens",
+        f"{exchange.prompt_tokens:,} tokens in, {exchange.completion_tokens:,} out",
         "cut off" * exchange.cut_off,
         exchange.error and f"failed: {clipped(exchange.error, 200)}",
     ]
@@ -109,7 +109,7 @@ def _rejected(stored: Stored) -> Section:
     if rest := outcomes[_MOST_PROGRAMS:]:
         rows = tuple((o.name, _side(stored, o), rejection(o, quality.causes.get(o.digest))) for o in rest)
         blocks.append(Table(("More programs", "Side", "Verdict"), rows))
-    return Section(f"{REJECTED} ({len(outcomes)})", tuple(blocks))
+    return Section(f"{REJECTED} ({len(outcomes)})", (*cause_notes(quality.causes.values()), *blocks))
 
 
 def _tools(stored: Stored, suite: Suite) -> list[Block]:
@@ -141,7 +141,7 @@ def _rounds(stored: Stored) -> Section:
 
 def _cost(stored: Stored) -> Section:
     record = stored.record
-    stages = ", ".join(f"{stage} {seconds:,.1f}" for stage, seconds in record.cpu_seconds.items())
+    stages = ", ".join(f"{stage} {seconds:,.1f}" for stage, seconds in record.cpu_seconds.items() if seconds >= 0.05)
     spent = f"{record.tokens:,} tokens and {sum(record.cpu_seconds.values()):,.1f} CPU seconds"
     blocks = [Note(f"{spent}: {stages}." if stages else f"{spent}.")]
     if record.settings:

@@ -1,9 +1,11 @@
 """The parts of a problem's account that a forge and an audit share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 
+from hardcase.checks.rejections import Cause
 from hardcase.problem import Finding
-from hardcase.quality.rates import Outcome, Rate
+from hardcase.quality.rates import MIN_PROGRAMS, THRESHOLD, Outcome, Rate
 from hardcase.report.document import Block, Note, Section, Table, Texts, clipped
 from hardcase.report.entry import Entry
 
@@ -22,7 +24,7 @@ def further_rates(entries: Sequence[Entry]) -> list[Note]:
     fair = sum((entry.tpr_without_exposed for entry in entries), Rate())
     held_out = sum((m.rates.tpr for e in entries for m in e.measures[:1] if m.programs == "held out"), Rate())
     if fair.total and fair != held_out:
-        notes.append(Note(f"Held-out TPR without the programs that are labelled correct, but shown wrong: {fair}"))
+        notes.append(Note(f"Held-out TPR without the programs that are {Cause.EXPOSED}: {fair}"))
     if (synthetic := sum((entry.synthetic for entry in entries), Rate())).total:
         notes.append(Note(f"Held-out mutants killed, where there is no TNR: {synthetic}"))
     return notes
@@ -37,6 +39,10 @@ def rates_section(entry: Entry, lazy: Mapping[str, Rate], remarks: Sequence[str]
         )
         blocks.append(Table(("Suite", "Programs", *RATE_TITLES, "Skipped"), rows))
         blocks.append(Note("Each rate has its counts and its 95% interval."))
+        rates = entry.measures[0].rates
+        for name, rate in (("TPR", rates.tpr), ("TNR", rates.tnr)):
+            if rate.total < MIN_PROGRAMS and rate.hits < THRESHOLD * rate.total:
+                blocks.append(Note(f"The {name} is low, but fewer than {MIN_PROGRAMS} programs make no suite weak."))
     else:
         blocks.append(Note("No labelled program was judged."))
     blocks += [*further_rates([entry]), *map(Note, remarks)]
@@ -46,11 +52,21 @@ def rates_section(entry: Entry, lazy: Mapping[str, Rate], remarks: Sequence[str]
 
 
 def findings_section(findings: Sequence[Finding]) -> Section:
-    shown = sorted(findings, key=lambda finding: finding.level)[:_MOST_FINDINGS]
-    blocks: list[Block] = [Texts({f"{f.level}: {f.kind}": clipped(f.message, _MESSAGE_LENGTH)}) for f in shown]
+    shown = sorted(findings, key=lambda finding: (finding.level, finding.kind))[:_MOST_FINDINGS]
+    blocks: list[Block] = []
+    for label, alike in groupby(shown, lambda finding: f"{finding.level}: {finding.kind}"):
+        first, *rest = (clipped(finding.message, _MESSAGE_LENGTH) for finding in alike)
+        blocks.append(Texts({label: first}))
+        if rest:
+            blocks.append(Section(f"{len(rest)} more of this kind", tuple(Texts({"": m}) for m in rest), folded=True))
     if len(findings) > len(shown):
         blocks.append(Note(f"And {len(findings) - len(shown)} more, which --json prints."))
     return Section(f"Findings ({len(findings)})", tuple(blocks))
+
+
+def cause_notes(causes: Iterable[str | None]) -> list[Note]:
+    meaning = "labelled correct, but it fails a valid test on whose answer most independent correct programs agree"
+    return [Note(f"{Cause.EXPOSED.capitalize()}: {meaning}.")] if Cause.EXPOSED in causes else []
 
 
 def rejection(outcome: Outcome, cause: str | None) -> str:

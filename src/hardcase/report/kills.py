@@ -18,7 +18,7 @@ def matrix_section(suite: Suite) -> Section:
     # A mutant that nothing kills is most often still correct, so its empty row would be a false alarm.
     faults = [fault for fault in suite.faults if fault.origin != "mutant" or "x" in fault.row]
     if not faults:
-        return Section("Kill matrix", (Note("There is none: no fault was run, as with --effort 0."),))
+        return Section("Kill matrix", (Note("No fault was run. Forging with --effort 1 or more runs them."),))
     faults.sort(key=lambda fault: (fault.row.count("x"), fault.row.find("x"), fault.name))
     rows = tuple(MatrixRow(clipped(f.name, 100), f.origin, _cells(f)) for f in faults[:_MOST_ROWS])
     which = f"The {len(rows)} hardest of {len(faults)} faults" if len(rows) < len(faults) else "The faults"
@@ -30,15 +30,19 @@ def matrix_section(suite: Suite) -> Section:
 
 
 def tests_section(suite: Suite) -> Section:
-    header: tuple[str, ...] = ("No.", "Test", "Origin", "Made by", "Input bytes")
+    header = "No.", "Test", "Origin", "Made by", "Bytes", "Kills", "It alone kills"
     rows: list[tuple[str, ...]] = []
     for place, test in enumerate(suite.tests):
         row = str(place + 1), test.name, test.origin, clipped(test.detail, 200), f"{test.input.size:,}"
         killed = [fault for fault in suite.faults if fault.row[place] == "x"]
         alone = [clipped(fault.name, 100) for fault in killed if fault.row.count("x") == 1]
         names = alone[:_MOST_NAMES] + [f"and {len(alone) - _MOST_NAMES} more"] * (len(alone) > _MOST_NAMES)
-        rows.append((*row, str(len(killed)), "; ".join(names)) if suite.faults else row)
-    blocks: list[Block] = [Table((*header, "Kills", "It alone kills") if suite.faults else header, tuple(rows))]
+        rows.append((*row, str(len(killed)), "; ".join(names)))
+    lone = any(row[-1] for row in rows)
+    end = None if lone else -1 if suite.faults else -2
+    blocks: list[Block] = [Table(header[:end], tuple(row[:end] for row in rows))]
+    if suite.faults and not lone:
+        blocks.append(Note("No test is the only one to kill a fault."))
     if suite.unselected:
         blocks.append(Note(f"Generated tests that were not selected: {len(suite.unselected)}."))
     return Section(f"Tests ({len(suite.tests)})", tuple(blocks))

@@ -7,8 +7,8 @@ from typing import get_args
 
 from hardcase.quality.rates import Rate, Rates
 from hardcase.report.document import Bar, Bars, Note, Section, Table
-from hardcase.report.entry import FORGED, OWN, STATUSES, Entry, Programs
-from hardcase.report.evidence import RATE_TITLES, further_rates, with_interval
+from hardcase.report.entry import FORGED, OWN, Entry, Programs
+from hardcase.report.evidence import RATE_TITLES, cause_notes, further_rates, with_interval
 
 _MOST_BARS = 15
 _ON = {"held out": "held-out", "seen": "seen", "all": "labelled"}
@@ -54,7 +54,7 @@ def overview_of(entries: Sequence[Entry]) -> Overview:
 def _problems_tile(entries: Sequence[Entry]) -> Tile:
     statuses = Counter(entry.status for entry in entries)
     problems = len({entry.problem for entry in entries})
-    counts = ", ".join(f"{statuses[status]:,} {status}" for status in STATUSES if statuses[status])
+    counts = ", ".join(f"{count:,}\N{NO-BREAK SPACE}{status}" for status, count in statuses.most_common())
     return Tile("Problems", f"{problems:,}", counts if problems == len(entries) else f"Their suites: {counts}")
 
 
@@ -107,9 +107,9 @@ def _tests(entries: Sequence[Entry], suites: Sequence[str]) -> Section:
         sizes = [entry.sizes[suite] for entry in entries if suite in entry.sizes]
         tests = sum(size.tests for size in sizes)
         invalid = sum((Rate(size.invalid, size.tests) for size in sizes if size.invalid is not None), Rate())
-        uncounted = "none admitted" if suite == FORGED else "no validator" if tests else "-"
+        uncounted = "none" if suite == FORGED else "no validator" if tests else "-"
         rows.append((suite, f"{tests:,}", f"{tests / len(sizes):,.1f}", str(invalid) if invalid.total else uncounted))
-    return Section("Tests", (Table(("Suite", "Tests", "Mean", "Invalid"), tuple(rows)),))
+    return Section("Tests", (Table(("Suite", "Tests", "Per problem", "Invalid"), tuple(rows)),))
 
 
 def _counts(entries: Sequence[Entry]) -> Iterable[Section]:
@@ -121,7 +121,9 @@ def _counts(entries: Sequence[Entry]) -> Iterable[Section]:
         findings = Counter(f"{level}: {kind}" for entry in own for level, kind in entry.findings)
         yield _bars(f"Problems that are not ready, by reason{of}", reasons, suite=suite)
         yield _bars(f"Problems with findings, by kind{of}", findings, suite=suite)
-        yield _bars(f"Correct programs rejected, by cause{of}", _summed(entry.causes for entry in own))
+        causes = _summed(entry.causes for entry in own)
+        by_cause = _bars(f"Correct programs rejected, by cause{of}", causes)
+        yield Section(by_cause.title, (*by_cause.blocks, *cause_notes(causes)))
     yield _bars("Forged tests, by origin", _summed(entry.origins for entry in entries))
     yield _bars("Tokens, by agent", _summed(entry.tokens for entry in entries))
     yield _bars("Core-hours, by stage", _summed(entry.cpu_seconds for entry in entries), _hours)

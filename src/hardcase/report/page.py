@@ -9,7 +9,7 @@ from importlib.resources import files
 import jinja2
 
 from hardcase.errors import InputError
-from hardcase.quality.rates import THRESHOLD
+from hardcase.quality.rates import MIN_PROGRAMS, THRESHOLD
 from hardcase.report.document import Note, Section, clipped
 from hardcase.report.entry import FORGED, Entry, worst_first
 from hardcase.report.overview import overview_of
@@ -48,6 +48,7 @@ def page_of(source: str, name: str, entries: Sequence[Entry], account_for: Accou
     template = jinja2.Template(_asset("page.html"), autoescape=True, undefined=jinja2.StrictUndefined)
     return template.render(
         name=name,
+        min_programs=MIN_PROGRAMS,
         data=_embedded(data),
         accounts=accounts,
         script=script,

@@ -77,6 +77,6 @@ class Stored:
         raise InputError(f"{self.record.problem} has no program {name!r}. `{self.command()}` names its programs.")
 
     def transcript(self) -> Iterator[tuple[Exchange, str, str]]:
-        """Each exchange with its prompt and its reply."""
-        for exchange in self.record.exchanges:
+        """Each exchange with its prompt and its reply, an agent's rounds together."""
+        for exchange in sorted(self.record.exchanges, key=lambda e: (e.asking, e.agent, e.round)):
             yield exchange, self.folder.blob(exchange.prompt).text(), self.folder.blob(exchange.reply).text()

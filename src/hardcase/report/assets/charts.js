@@ -1,6 +1,6 @@
 // TPR against TNR for each suite, and how many problems qualify at each threshold.
 
-const PLOT = { width: 340, height: 300, left: 52, right: 326, top: 14, bottom: 254, margin: 10 };
+const PLOT = { width: 340, height: 300, left: 52, right: 326, top: 14, bottom: 254, margin: 15 };
 const STEPS = 100;
 const MARK_STEPS = 50; // problems this close together share a mark, which bounds the number of marks
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
@@ -48,8 +48,11 @@ function scatter(series, mostInMark) {
     const what = points.length === 1 ? points[0].problem.problem : counted(points.length, "problem");
     const r = Math.max(2, Math.sqrt(points.length) * Math.min(3.5, 15 / Math.sqrt(mostInMark)));
     const click = () => listOnly(points.map((point) => point.problem));
-    return svg("circle", { class: series.look, cx: xAt(tnr), cy: yAt(tpr), r, click },
-      svg("title", {}, `${what}: TPR ${tpr.toFixed(2)}, TNR ${tnr.toFixed(2)}`));
+    const label = String(points.length);
+    return svg("g", {},
+      svg("circle", { class: series.look, cx: xAt(tnr), cy: yAt(tpr), r, click },
+        svg("title", {}, `${what}: TPR ${tpr.toFixed(2)}, TNR ${tnr.toFixed(2)}`)),
+      r >= 4 + 2.5 * label.length && svg("text", { class: "count", x: xAt(tnr), y: yAt(tpr) + 3.5 }, label));
   });
   const count = `${grouped(qualified(series, threshold()))} of ${grouped(series.points.length)} qualify`;
   const lacking = series.lacking ? `; ${grouped(series.lacking)} more have only one rate` : "";

@@ -39,7 +39,7 @@ const COLUMNS = [
   {
     title: "Status",
     key: (problem) => problem.place,
-    cell: (problem) => [badge(problem.status), html("small", {}, problem.reason)],
+    cell: (problem) => [badge(problem.status), html("small", { class: "reason", title: problem.reason }, problem.reason)],
   },
   rateColumn("TPR", leading, "tpr"),
   rateColumn("TNR", leading, "tnr"),
