@@ -1,5 +1,9 @@
-"""The report and `show` on a made-up RUN of 12,000 problems, each as large as a forge makes one by default."""
+"""The report and `show` on a made-up RUN of 12,000 problems, each as large as a forge makes one by default.
 
+With --picture, the README's picture of a real RUN's report instead.
+"""
+
+import argparse
 import json
 import os
 import random
@@ -10,7 +14,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.common import store, work_folder
+from benchmarks.common import ROOT, store, work_folder
 from hardcase.blob import Blob, digest_of
 from hardcase.formats import stored_problem
 from hardcase.formats.record import Exchange, Quality, Record, Split, StoredFault, StoredTest, Suite
@@ -24,6 +28,7 @@ PROBLEMS, KINDS = 12_000, 200
 """The problems are copies of so many different ones."""
 TESTS, FAULTS, EXCHANGES = 40, 120, 12
 CODE = "for (int i = 0; i < n; i++) std::cout << a[i] << '\\n';\n" * 40
+PICTURE, PICTURE_WIDTH = ROOT / "docs" / "report.png", 1240
 
 
 def made_up(folder: ProblemFolder, draw: random.Random) -> Record:
@@ -104,8 +109,20 @@ def in_chromium(path: Path) -> dict[str, float]:
     return {name: round(milliseconds) for name, milliseconds in figures.items()}
 
 
-def main() -> None:
-    page = work_folder("report") / "report.html"
+def draw_picture(run: Path, page: Path) -> None:
+    """It ends with the totals: the reasons and the table below them can quote a data set."""
+    cost_of("report", run, "-o", page)
+    with chromium() as browser:
+        tab = browser.new_page(viewport={"width": PICTURE_WIDTH, "height": 1200})
+        tab.goto(page.as_uri())
+        top, bottom = (tab.locator(part).bounding_box()["y"] for part in ("#tiles", "#counts"))
+        tab.screenshot(
+            path=PICTURE, clip={"x": 8, "y": top - 12, "width": PICTURE_WIDTH - 16, "height": bottom - top + 12}
+        )
+    print(f"Wrote {PICTURE}")
+
+
+def measure(page: Path) -> None:
     with tempfile.TemporaryDirectory(dir=page.parent) as scratch:
         run = write_run(Path(scratch))
         started = time.process_time()
@@ -124,6 +141,16 @@ def main() -> None:
     figures["chromium"] = in_chromium(page)
     store("report", figures)
     print(json.dumps(figures, indent=1))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--picture", type=Path, metavar="RUN", help="write docs/report.png from this RUN")
+    page = work_folder("report") / "report.html"
+    if run := parser.parse_args().picture:
+        draw_picture(run, page)
+    else:
+        measure(page)
 
 
 if __name__ == "__main__":
