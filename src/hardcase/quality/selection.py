@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from hardcase.problem import Test
 from hardcase.quality.clusters import medoids_in_turn
 from hardcase.quality.matrix import LARGE_BYTES, is_large, size_of
+from hardcase.quality.orders import orders
 
 _NUMBER = re.compile(rb"\s*(-?\d{1,300})\b")
 
@@ -50,7 +52,7 @@ def select(candidates: Sequence[Candidate], max_tests: int) -> Selection:
     take(_cover(candidates, chosen, {candidate: candidate.bounds for candidate in candidates}))
     take(_extremes(candidates))
     take(_second_killers(candidates, chosen))
-    take(_new_shapes(candidates, chosen))
+    take(_in_turn(_new_shapes(candidates, chosen), _new_orders(candidates, chosen)))
     rest = [candidate for candidate in candidates if candidate not in chosen and not is_large(candidate.test)]
     rest.sort(key=lambda candidate: candidate.cost)
     varied = [rest[place] for place in medoids_in_turn([c.kills for c in rest], max_tests - len(chosen))]
@@ -103,6 +105,15 @@ def _new_shapes(candidates: Sequence[Candidate], chosen: Sequence[Candidate]) ->
         if candidate.shape not in present:
             best.setdefault(candidate.shape, candidate)
     return list(best.values())
+
+
+def _new_orders(candidates: Sequence[Candidate], chosen: Sequence[Candidate]) -> list[Candidate]:
+    gains = dict(zip(candidates, orders([candidate.test for candidate in candidates]), strict=True))
+    return _cover(candidates, chosen, gains)
+
+
+def _in_turn(*lists: Sequence[Candidate]) -> list[Candidate]:
+    return [candidate for turn in zip_longest(*lists) for candidate in turn if candidate]
 
 
 def _tips_balance(candidate: Candidate, chosen: Sequence[Candidate]) -> bool:

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from hardcase.blob import Blob, digest_of
@@ -11,6 +11,7 @@ from hardcase.checks.generation import command_text, generate
 from hardcase.checks.validation import TOOL_LIMITS, validate
 from hardcase.problem import Command, Generator, Test
 from hardcase.quality.matrix import LARGE_BYTES, Fault, KillMatrix, is_large
+from hardcase.quality.orders import orders
 from hardcase.search import cases
 from hardcase.search.commands import Varier
 from hardcase.search.edits import Editor, Vocabulary
@@ -135,12 +136,14 @@ class Hunt:
         return novel
 
     def _spares(self, tests: list[Test]) -> list[Test]:
-        """Those whose answers the candidates hold least often."""
-        counts = Counter(test.answer for test in self._matrix.tests.values())
-        left, spares = list(tests), []
+        """Those with the most new orders, and then with the answers that the candidates hold least often."""
+        known = list(self._matrix.tests.values())
+        counts, found = Counter(test.answer for test in known), orders([*known, *tests])
+        have = set[Hashable]().union(*found[: len(known)])
+        left, spares = dict(zip(tests, found[len(known) :], strict=True)), []
         for _ in range(min(SPARES // self._slowness, len(left))):
-            spare = min(left, key=lambda test: counts[test.answer])
-            left.remove(spare)
+            spare = min(left, key=lambda test: (-len(left[test] - have), counts[test.answer]))
+            have |= left.pop(spare)
             counts[spare.answer] += 1
             spares.append(spare)
         return spares
