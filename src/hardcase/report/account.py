@@ -1,6 +1,7 @@
 """The account of one forged problem."""
 
 import shlex
+from collections.abc import Sequence
 
 from hardcase.checks.rejections import rejected
 from hardcase.formats.record import Exchange, Suite
@@ -76,7 +77,7 @@ def _survivors(stored: Stored, suite: Suite) -> Section:
     return Section(f"{SURVIVORS} ({len(wrong)})", tuple(blocks))
 
 
-def _listed(stored: Stored, programs: list[tuple[str, str, str]]) -> list[Block]:
+def _listed(stored: Stored, programs: Sequence[tuple[str, str, str]]) -> list[Block]:
     """Each is a name, where it is from, and its source."""
     blocks: list[Block] = [
         Section(f"{name} ({origin})", (_source(stored, name, source),), folded=True)

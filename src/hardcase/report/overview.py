@@ -81,7 +81,11 @@ def _cost_tiles(entries: Sequence[Entry]) -> list[Tile]:
     if not (tokens or seconds):
         return []
     return [
-        Tile("Tokens", f"{tokens:,}", f"{tokens / len(entries):,.0f} a problem"),
+        Tile(
+            "Tokens",
+            f"{tokens:,}" if tokens < 1e7 else f"{tokens / 1e6:,.1f} M",
+            f"{tokens / len(entries):,.0f} a problem",
+        ),
         Tile("Core-hours", _hours(seconds), f"{seconds / len(entries):,.1f} CPU seconds a problem"),
     ]
 

@@ -45,7 +45,7 @@ def page_of(source: str, name: str, entries: Sequence[Entry], account_for: Accou
         "problems": [_row(entry) for entry in ranked],
     }
     script, style = "\n".join(map(_asset, _SCRIPTS)), _asset("page.css")
-    template = jinja2.Template(_asset("page.html"), autoescape=True, undefined=jinja2.StrictUndefined)
+    template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(_asset("page.html"))
     return template.render(
         name=name,
         min_programs=MIN_PROGRAMS,

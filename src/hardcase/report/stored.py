@@ -41,16 +41,14 @@ class Stored:
     @cached_property
     def tools(self) -> dict[str, Program]:
         """The suite's validators, generators and checker, by the names that `--program` takes."""
-        suite, tools = self.record.suite, {}
-        if suite:
-            checkers = (suite.checker,) if isinstance(suite.checker, CustomChecker) else ()
-            for kind, group in (
-                ("validator", suite.validators),
-                ("generator", suite.generators),
-                ("checker", checkers),
-            ):
-                tools |= {f"{kind}-{n + 1}" if n else kind: tool.program for n, tool in enumerate(group)}
-        return tools
+        if not (suite := self.record.suite):
+            return {}
+        kinds = {
+            "validator": [validator.program for validator in suite.validators],
+            "generator": [generator.program for generator in suite.generators],
+            "checker": [suite.checker.program] if isinstance(suite.checker, CustomChecker) else [],
+        }
+        return {f"{kind}-{n + 1}" if n else kind: tool for kind, tools in kinds.items() for n, tool in enumerate(tools)}
 
     def command(self, *options: str) -> str:
         """The `show` command for this problem."""

@@ -42,24 +42,23 @@ function plot(description, xTitle, yTitle, yTicks, ...contents) {
 function scatter(series, mostInMark) {
   const [x, y] = [xAt(threshold()), yAt(threshold())];
   const corner = svg("rect", { class: "corner", x, y: PLOT.top, width: PLOT.right - x, height: y - PLOT.top });
+  const labels = [];
   const marks = series.marks.map((points) => {
     const mean = (rate) => points.reduce((sum, point) => sum + valueOf(point.measure[rate]), 0) / points.length;
     const [tnr, tpr] = [mean("tnr"), mean("tpr")];
     const what = points.length === 1 ? points[0].problem.problem : counted(points.length, "problem");
     const r = Math.max(2, Math.sqrt(points.length) * Math.min(3.5, 15 / Math.sqrt(mostInMark)));
     const click = () => listOnly(points.map((point) => point.problem));
-    const label = String(points.length);
-    return svg("g", {},
-      svg("circle", { class: series.look, cx: xAt(tnr), cy: yAt(tpr), r, click },
-        svg("title", {}, `${what}: TPR ${tpr.toFixed(2)}, TNR ${tnr.toFixed(2)}`)),
-      r >= 4 + 2.5 * label.length && svg("text", { class: "count", x: xAt(tnr), y: yAt(tpr) + 3.5 }, label));
+    if (r >= 9) labels.push(svg("text", { class: "count", x: xAt(tnr), y: yAt(tpr) + 3.5 }, grouped(points.length)));
+    return svg("circle", { class: series.look, cx: xAt(tnr), cy: yAt(tpr), r, click },
+      svg("title", {}, `${what}: TPR ${tpr.toFixed(2)}, TNR ${tnr.toFixed(2)}`));
   });
   const count = `${grouped(qualified(series, threshold()))} of ${grouped(series.points.length)} qualify`;
   const lacking = series.lacking ? `; ${grouped(series.lacking)} more have only one rate` : "";
   return html("figure", {},
     html("figcaption", {}, html("b", {}, suiteName(series.suite)), html("span", {}, count + lacking)),
     plot(`Each problem's TPR against its TNR: ${count}`, "TNR: wrong programs rejected",
-      "TPR: correct programs accepted", TICKS.map((share) => [share, String(share)]), corner, marks));
+      "TPR: correct programs accepted", TICKS.map((share) => [share, String(share)]), corner, marks, labels));
 }
 
 function marksOf(points) {
