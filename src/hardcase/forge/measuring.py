@@ -81,7 +81,7 @@ def shortfalls(rates: Rates) -> list[str]:
 def _on_seen(seen: Sequence[Outcome], exposed: Collection[str]) -> list[Finding]:
     findings = []
     if alive := [outcome.name for outcome in seen if not outcome.correct and outcome.verdict is Verdict.AC]:
-        message = f"{len(alive)} programs that are labelled incorrect pass every test: {', '.join(alive[:10])}"
+        message = f"Labelled incorrect, but passing every test ({len(alive)}): {', '.join(alive[:10])}"
         findings.append(Finding("program-survives", "note", message))
     if low := shortfalls(Rates.of(outcome for outcome in seen if outcome.digest not in exposed)):
         findings.append(Finding("tests-weak", "error", f"On the programs that the forge saw: {' and '.join(low)}."))
