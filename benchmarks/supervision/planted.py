@@ -46,48 +46,59 @@ def _errors(findings: Sequence[Finding] | None) -> list[str] | None:
     return None if findings is None else [f"{f.kind}: {f.message}" for f in findings if f.level == "error"]
 
 
-def _probe(executor, models, part: str, problem: Problem, known: Sequence[str] = ()) -> dict:
-    """The errors found without a model, and then with one (None while a reply is missing), as the forge finds them."""
+def _alone(executor, part: str, problem: Problem) -> list[str]:
     if part == "validator":
-        alone = _errors(probe_validator(executor, problem.validators, problem.samples, problem.statement))
-    else:
-        alone = _errors(probe_checker(executor, problem, problem.correct))
-    alone = [error for error in alone if error not in known]
-    if alone:
-        return {"alone": alone, "with_model": alone}
+        return _errors(probe_validator(executor, problem.validators, problem.samples, problem.statement))
+    return _errors(probe_checker(executor, problem, problem.correct))
+
+
+def _with_model(executor, models, part: str, problem: Problem) -> list[str] | None:
+    """None while a reply is missing."""
 
     def challenge(desk):
         if part == "validator":
             return challenge_validator(desk, executor, problem.validators)
         return challenge_checker(desk, executor, problem, problem.correct)
 
-    return {"alone": [], "with_model": _errors(replay(models, problem, challenge))}
+    return _errors(replay(models, problem, challenge))
 
 
-def _evidence(errors: Sequence[str] | None) -> set[str]:
+def _evidence(errors: Sequence[str]) -> set[str]:
     """Without the referee's wording, which differs from one request to the next."""
-    return {error.partition("\n")[2] for error in errors or ()}
+    return {error.partition("\n")[2] for error in errors}
 
 
-def _rows(executor, models, part: str, problem: Problem, plants: Sequence[Plant]) -> list[dict]:
-    executor = Remembering(executor)
+def _variants(executor, part: str, problem: Problem, plants: Sequence[Plant]) -> list[Problem]:
+    """The problem with its unchanged program, and then with each plant."""
     if part == "checker":
         seen = [program for program in in_use(problem.correct) if program.digest not in (problem.held_out or ())]
         problem = replace(problem, correct=tuple(usable_programs(executor, problem, seen, CORRECT_PROGRAMS)))
     tool = _tool(part, problem)
     if plants:
         tool = replace(tool, program=replace(tool.program, source=bundle(tool.program.source, plants)))
-    unchanged = _probe(executor, models, part, _with_tool(part, problem, tool))
-    if any(error.startswith(f"{part}-compile") for error in unchanged["alone"]):
-        raise SystemExit(f"{problem.id}: {unchanged['alone'][0]}")
-    rows = [{"problem": problem.id, "plant": None, **unchanged}]
-    for number, plant in enumerate(plants):
-        faulty = _with_tool(part, problem, replace(tool, args=(*tool.args, f"--plant={number}")))
-        found = _probe(executor, models, part, faulty, unchanged["alone"])
-        if found["with_model"] and _evidence(found["with_model"]) <= _evidence(unchanged["with_model"]):
-            found["with_model"] = found["alone"]  # the unchanged program gets the same, so the plant was not caught
-        rows.append({"problem": problem.id, "plant": plant.id, "kind": plant.kind, "line": plant.line, **found})
-    return rows
+    faulty = (replace(tool, args=(*tool.args, f"--plant={number}")) for number in range(len(plants)))
+    return [_with_tool(part, problem, each) for each in (tool, *faulty)]
+
+
+def _rows_alone(executor, part: str, variants: Sequence[Problem], plants: Sequence[Plant]) -> list[dict]:
+    known, key = _alone(executor, part, variants[0]), variants[0].id
+    if any(error.startswith(f"{part}-compile") for error in known):
+        raise SystemExit(f"{key}: {known[0]}")
+    rows = [{"problem": key, "plant": None, "alone": known}]
+    for plant, variant in zip(plants, variants[1:], strict=True):
+        new = [error for error in _alone(executor, part, variant) if error not in known]
+        rows.append({"problem": key, "plant": plant.id, "kind": plant.kind, "line": plant.line, "alone": new})
+    # As in the forge, a model is asked only about what the other probes let through.
+    return [{**row, "with_model": row["alone"] or None} for row in rows]
+
+
+def _ask(executor, models, part: str, variants: Sequence[Problem], rows: Sequence[dict]) -> None:
+    unchanged = rows[0]
+    for row, variant in zip(rows, variants, strict=True):
+        if row["with_model"] is None and (row is unchanged or unchanged["with_model"] is not None):
+            found = _with_model(executor, models, part, variant)
+            nothing_new = found and row is not unchanged and _evidence(found) <= _evidence(unchanged["with_model"])
+            row["with_model"] = [] if nothing_new else found
 
 
 def measure(executor, models, part: str, problems: Sequence[Problem], folder: Path) -> dict:
@@ -102,7 +113,9 @@ def measure(executor, models, part: str, problems: Sequence[Problem], folder: Pa
         done = json.loads(path.read_text()) if path.exists() else []
         if not done or any(row["with_model"] is None for row in done):
             warn(f"{part} of {problem.id}: {len(plants)} plants")
-            done = _rows(executor, models, part, problem, plants)
+            remembering, variants = Remembering(executor), _variants(executor, part, problem, plants)
+            done = done or _rows_alone(remembering, part, variants, plants)
+            _ask(remembering, models, part, variants, done)
             path.write_text(json.dumps(done, indent=1))
         rows += done
     aside = _figures([row for row in rows if row["problem"] in set_aside()])

@@ -14,8 +14,9 @@ from hardcase.checks.rejections import Cause, explain, known_valid, rejected
 from hardcase.checks.validation import validate
 from hardcase.checks.validator_probes import tidied
 from hardcase.formats.run import RunFolder
-from hardcase.problem import Problem, Verdict
+from hardcase.problem import Checker, Problem, Verdict
 from hardcase.quality.outcomes import judge_labelled
+from hardcase.quality.rates import Outcome
 from hardcase.quality.split import in_use
 
 
@@ -56,28 +57,40 @@ def audit_lines(source: Path, folder: Path) -> list[dict]:
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
+def _causes(executor, problem: Problem, checker: Checker, stops: Mapping[str, dict]) -> Counter:
+    """Each rejected program is judged again: on the valid tests alone, and by the forged checker."""
+    results = validate(executor, problem.validators, [test.input for test in problem.tests])
+    invalid = {test.name for test, result in zip(problem.tests, results, strict=True) if not result.valid}
+    fair = replace(problem, tests=known_valid(problem, invalid), checker=checker)
+    correct = in_use(problem.correct)
+    outcomes = judge_labelled(executor, fair, [program for program in correct if program.digest in stops], ())
+    outcomes += [Outcome(p.name, p.digest, True, Verdict.AC) for p in correct if p.digest not in stops]
+    why, _ = explain(executor, fair, outcomes, ())
+    kept = {test.name for test in fair.tests}
+
+    def if_accepted_now(stop: dict) -> str:
+        if stop["test"] not in kept:
+            return Cause.INVALID_TEST
+        if stop["verdict"] == Verdict.WA:
+            return "many right answers"
+        return Cause.RESOURCES if stop["verdict"] in (Verdict.TLE, Verdict.MLE) else Cause.UNKNOWN
+
+    return Counter(why.get(digest) or if_accepted_now(stop) for digest, stop in stops.items())
+
+
 def own_rejections(executor, lines: list[dict], problems: list[Problem], forged: Mapping[str, Problem]) -> dict:
-    """Why the data set rejects correct programs: each is judged again on its valid tests, by the forged checker."""
+    """What `audit` says of the data set's own tests, and why they reject correct programs."""
     by_problem = {}
     for line, problem in zip(lines, problems, strict=True):
-        stops = {outcome["digest"]: outcome["test"] for outcome in line["misjudged"] if outcome["correct"]}
-        if not stops:
-            continue
-        results = validate(executor, problem.validators, [test.input for test in problem.tests])
-        invalid = {test.name for test, result in zip(problem.tests, results, strict=True) if not result.valid}
-        valid = known_valid(problem, invalid)
-        fair = replace(problem, tests=valid, checker=forged.get(problem.id, problem).checker)
-        outcomes = judge_labelled(executor, fair, in_use(problem.correct), ())
-        why, _ = explain(executor, fair, outcomes, ())
-        invalid -= {test.name for test in valid}
-        by_problem[problem.id] = Counter(
-            why.get(digest) or (Cause.INVALID_TEST if test in invalid else "many right answers")
-            for digest, test in stops.items()
-        )
+        if stops := {outcome["digest"]: outcome for outcome in line["misjudged"] if outcome["correct"]}:
+            by_problem[problem.id] = _causes(executor, problem, forged.get(problem.id, problem).checker, stops)
     return {
         "correct": {key: sum(line["correct"][key] for line in lines) for key in ("total", "accepted")},
         "incorrect": {key: sum(line["incorrect"][key] for line in lines) for key in ("total", "rejected")},
         "skipped": sum(line["skipped"] for line in lines),
+        "found_to_lack_a_checker": [
+            line["problem"] for line in lines if any(f["kind"] == "checker-missing" for f in line["findings"])
+        ],
         "rejected_by_cause": sum(by_problem.values(), Counter()),
         "by_problem": by_problem,
     }

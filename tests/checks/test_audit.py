@@ -1,12 +1,12 @@
 from dataclasses import replace
 
-from supervised import LOW, PROBLEM, SLIPS, case, checker, kinds, python
+from supervised import HIGH, LOW, PROBLEM, SEARCH, SLIPS, case, checker, kinds, python
 
 from hardcase.checks.audit import audit_problem
 from hardcase.checks.audit_stream import Summary, audit_all
 from hardcase.checks.lazy import COMMONEST, NOTHING, SAMPLES, lazy_findings, lazy_rates
 from hardcase.checks.rejections import Cause
-from hardcase.problem import Comparison, Program, Verdict
+from hardcase.problem import Comparison, Limits, Program, Verdict
 from hardcase.quality.rates import Rate
 
 ALWAYS_NO = python("print('NO')", "no")
@@ -16,7 +16,10 @@ LABELLED = replace(PROBLEM, incorrect=(ALWAYS_NO, EQUAL, Program("", "cobol")))
 
 def test_rates_counts_and_the_misjudged(executor):
     line = audit_problem(executor, replace(LABELLED, held_out=frozenset([LOW.digest, EQUAL.digest]))).as_json()
-    assert (line["tests"], line["invalid_tests"], line["skipped"], line["findings"]) == (6, 0, 1, [])
+    assert (line["tests"], line["invalid_tests"], line["skipped"]) == (6, 0, 1)
+    assert [(finding["kind"], "cobol" in finding["message"]) for finding in line["findings"]] == [
+        ("program-skipped", True)
+    ]
     assert (line["correct"], line["incorrect"]) == ({"total": 4, "accepted": 4}, {"total": 2, "rejected": 1})
     assert (line["held_out"]["tpr"], line["held_out"]["tnr"]) == (1.0, 0.0)
     assert [outcome["name"] for outcome in line["misjudged"]] == ["equal"]
@@ -33,6 +36,22 @@ def test_an_accepted_program_is_exposed_and_the_plain_rate_stays(executor):
 def test_too_few_votes_or_a_failed_sample_expose_nobody(executor):
     audit = audit_problem(executor, replace(PROBLEM, correct=(LOW, SLIPS, ALWAYS_NO)))
     assert audit.causes == {SLIPS.digest: Cause.UNKNOWN, ALWAYS_NO.digest: Cause.BROKEN}
+
+
+def test_a_slow_program_is_not_called_broken_even_on_a_sample(executor):
+    slow = python("while True: pass")
+    problem = replace(PROBLEM, limits=Limits(seconds=0.3), validators=(), checker=Comparison(), correct=(slow,))
+    assert audit_problem(executor, problem).causes == {slow.digest: Cause.RESOURCES}
+
+
+def test_a_lone_different_output_is_put_down_to_the_missing_checker_where_the_statement_allows_any(executor):
+    alike = [
+        python(f"{read}\nprint('YES 1', n - 1) if n > 2 else print('NO')")
+        for read in ("n = int(input())", "import sys; n = [int(w) for w in sys.stdin][0]")
+    ]
+    problem = replace(PROBLEM, checker=Comparison(), tests=(case(7),), correct=(LOW, SEARCH, *alike, HIGH))
+    audit = audit_problem(executor, problem)
+    assert (audit.causes, kinds(audit.findings)) == ({HIGH.digest: Cause.CHECKER}, set())
 
 
 def test_an_invalid_test_is_blamed_for_the_programs_that_it_rejects(executor):

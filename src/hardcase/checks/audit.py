@@ -87,11 +87,11 @@ def audit_problem(executor: Executor, problem: Problem) -> Audit:
         return replace(audit, findings=tuple(findings), unfit="no tests")
 
     outcomes = judge_labelled(executor, problem, correct, incorrect)
-    blamed = any(f.level == "error" and f.kind in ("checker-strict", "checker-missing") for f in found)
+    blamed = any(f.kind == "checker-missing" or (f.kind, f.level) == ("checker-strict", "error") for f in found)
     why, found = explain(executor, problem, outcomes, invalid, blamed)
     lazy = lazy_rates(executor, problem)
     findings += found + lazy_findings(lazy)
-    findings += _against_tags([*correct, *incorrect], outcomes) + unjudged(outcomes)
+    findings += _against_tags([*correct, *incorrect], outcomes) + unjudged(outcomes) + _skipped(outcomes)
     return replace(audit, outcomes=tuple(outcomes), findings=tuple(findings), causes=why, lazy=lazy)
 
 
@@ -138,3 +138,11 @@ def _against_tags(programs: Sequence[Program], outcomes: Sequence[Outcome]) -> l
             flipped = outcome.verdict is Verdict.AC or program.tagged == (Verdict.AC,)
             findings.append(Finding("program-mistagged", "error" if flipped else "note", message))
     return findings
+
+
+def _skipped(outcomes: Sequence[Outcome]) -> list[Finding]:
+    skipped = [outcome for outcome in outcomes if outcome.skipped]
+    if not skipped:
+        return []
+    message = f"{len(skipped)} programs cannot be built here, and are in no rate. {skipped[0].name}: "
+    return [Finding("program-skipped", "note", message + skipped[0].message.strip())]

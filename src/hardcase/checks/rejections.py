@@ -95,14 +95,15 @@ def _causes(
 
     def cause(outcome: Outcome) -> Cause:
         origin = origins.get(outcome.test)
+        trusted = origin in ("sample", "official")
         table: Mapping[Cause, bool] = {
             Cause.EXPOSED: outcome.digest in exposed,
-            Cause.INVALID_TEST: outcome.test in (invalid or ()) and origin not in ("sample", "official"),
+            Cause.INVALID_TEST: outcome.test in (invalid or ()) and not trusted,
             Cause.CHECKER: checker_blamed and outcome.verdict is Verdict.WA,
             Cause.DISPUTED_TEST: outcome.test in disputed,
-            Cause.BROKEN: origin == "sample",
-            Cause.UNVALIDATED: invalid is None and origin != "official",
+            Cause.UNVALIDATED: invalid is None and not trusted,
             Cause.RESOURCES: outcome.verdict in (Verdict.TLE, Verdict.MLE),
+            Cause.BROKEN: origin == "sample",
         }
         return next((cause for cause, holds in table.items() if holds), Cause.UNKNOWN)
 
