@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.common import data_file, store, work_folder
+from benchmarks.quality.problems import FILES, problems_of
 from benchmarks.quality.replies import stored_model
 from benchmarks.supervision import planted, public_tests
 from hardcase.formats.run import RunFolder, is_run
@@ -21,7 +22,8 @@ METHOD = {
     "caught": "The probes give an error that they do not give for the unchanged program. Validators are probed with "
     "the samples alone; checkers with the forged tests and five seen correct programs.",
     "harmless": "Uncaught plants that a model-written argument in harmless.toml shows to change nothing.",
-    "unchanged": "These programs were forged under the probes, which favours them.",
+    "unchanged": "These programs were forged under the probes, which favours them. The probe of absurd values "
+    "once flagged the validator of 96_A wrongly, and was mended with that in sight.",
     "replies": "model-written",
     "paper_invalid_share": 0.329,
 }
@@ -42,15 +44,12 @@ def main() -> None:
         models = [stored_model(), batch]
         for part in ("validator", "checker"):
             figures[f"{part}s"] = planted.measure(executor, models, part, problems, folder)
-        for name, file, origin in (
-            ("cpp", "codecontests-cpp-24.parquet", "stored"),
-            ("python", "codeforces-python-30.jsonl", "official"),
-        ):
-            own = [public_tests.with_validators(executor, models, p, forged) for p in open_source(data_file(file))]
+        for name, file in FILES.items():
+            own = [public_tests.with_validators(executor, models, p, forged) for p in problems_of(name).values()]
             lines = public_tests.audit_lines(data_file(file), folder)
-            figures[f"{name}_{'generated' if origin == 'stored' else origin}_tests"] = public_tests.validity(
-                executor, own, origin
-            )
+            figures[f"{name}_official_tests"] = public_tests.validity(executor, own, "official")
+            if name == "cpp":
+                figures["cpp_generated_tests"] = public_tests.validity(executor, own, "stored")
             figures[f"{name}_audit"] = public_tests.own_rejections(executor, lines, own, forged)
         runs = [path for path in dict.fromkeys([run, quality / "everything"]) if is_run(path)]
         figures["forged_rejections"] = {p.name: public_tests.forged_rejections(executor, RunFolder(p)) for p in runs}

@@ -59,6 +59,12 @@ def test_the_referee_settles_a_disagreement(executor, ruling, expected):
     assert all("'1001\\n'" in finding.message for finding in findings)
 
 
+def test_the_referee_is_shown_characters_that_do_not_print(executor):
+    script = "```python\nINVALID = {'only digits': '1\\x80\\n'}\nVALID = {}\n```"
+    _, [_, request] = challenge(executor, validator("True"), "1 invalid: no digit", constraints=(script,))
+    assert "1<U+0080>\n" in request.messages[0].content
+
+
 def test_a_narrowed_bound_is_caught(executor):
     [finding], _ = challenge(executor, validator("0 < int(text) < 1000"), "1 valid: n may be 1000")
     assert (finding.kind, finding.level) == ("validator-strict", "error")

@@ -17,6 +17,7 @@ _PARTS = {
     "validator": ("input", "validator-strict", "validator-lax", "validator-disputed"),
     "checker": ("output", "checker-strict", "checker-lax", "checker-disputed"),
 }
+_UNSEEN = re.compile(r"[^\n -~]")
 _RULING = re.compile(r"^\W*(?P<number>\d{1,3})\W+(?P<word>valid|invalid|unclear)\b\W*(?P<reason>.*)$", re.I | re.M)
 
 
@@ -38,7 +39,8 @@ class Dispute:
 
     @property
     def shown(self) -> list[str]:
-        return [_both_ends(text) for text in self.case.texts]
+        """A model cannot rule on a character that it cannot see."""
+        return [_UNSEEN.sub(lambda match: f"<U+{ord(match[0]):04X}>", _both_ends(text)) for text in self.case.texts]
 
 
 def _both_ends(text: Blob) -> str:
