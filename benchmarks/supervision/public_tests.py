@@ -98,10 +98,11 @@ def own_rejections(executor, lines: list[dict], problems: list[Problem], forged:
 
 def forged_rejections(executor, run: RunFolder) -> dict:
     """Every correct program, seen or held out, that a suite of the RUN rejects."""
-    judged, programs = 0, []
+    suites, judged, programs = 0, 0, []
     for folder in run.folders():
         record = folder.load()
         outcomes = record.quality.outcomes
+        suites += bool(record.suite)
         judged += sum(outcome.correct and outcome.rated for outcome in outcomes)
         if record.suite and rejected(outcomes):
             why, _ = explain(executor, folder.forged(record), outcomes, ())
@@ -110,4 +111,10 @@ def forged_rejections(executor, run: RunFolder) -> dict:
                 for o in rejected(outcomes)
             ]
     causes = Counter(program["cause"] for program in programs)
-    return {"correct_programs": judged, "rejected": len(programs), "by_cause": causes, "programs": programs}
+    return {
+        "suites": suites,
+        "correct_programs": judged,
+        "rejected": len(programs),
+        "by_cause": causes,
+        "programs": programs,
+    }
