@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import hardcase
-from hardcase import Blob, InputError, Judge, JudgeError, Limits, Problem, Program, Test
+from hardcase import Blob, Comparison, CustomChecker, InputError, Judge, JudgeError, Limits, Problem, Program, Test
 
 PROBLEM = Problem("echo", "", tuple(Test(text, Blob(text), Blob(text)) for text in "012"))
 
@@ -99,11 +99,25 @@ def test_bad_options_are_named(options, message):
         ({"tests": (Test("text", "1", "1"),)}, "must each be a Blob"),
         ({"limits": Limits(seconds=float("nan"))}, "positive and finite"),
         ({"limits": Limits(memory_bytes=256e6)}, "bytes whole"),
+        ({"checker": "tokens"}, "must be a Comparison"),
+        ({"checker": Comparison("fuzzy")}, "known kind .default, tokens"),
+        ({"checker": CustomChecker(Program("", "python3"), "domjudge")}, "known protocol .testlib"),
     ],
 )
 def test_a_bad_problem_gets_no_verdict(judge, fields, message):
     with pytest.raises(InputError, match=message):
         judge.run(replace(PROBLEM, **fields), wrong_on(3))
+
+
+@pytest.mark.parametrize("program", ["print(1)", Program(None, "python3"), Program("print(1)", None)])
+def test_nor_does_a_program_that_is_not_text(judge, program):
+    with pytest.raises(InputError, match="source and language are text"):
+        judge.run(PROBLEM, program)
+
+
+def test_a_checker_s_language_may_be_a_label(judge):
+    accepts_all = CustomChecker(Program("", "Python 3"))
+    assert judge.run(replace(PROBLEM, checker=accepts_all), wrong_on(3)).verdict == "AC"
 
 
 def test_the_page_s_example_runs_and_it_names_the_whole_surface():

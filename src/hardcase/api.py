@@ -6,7 +6,8 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from typing import Self
+from dataclasses import replace
+from typing import Self, get_args
 
 from hardcase.blob import Blob
 from hardcase.errors import InputError
@@ -15,7 +16,7 @@ from hardcase.judge.languages.names import NAMES, language_named
 from hardcase.judge.local import LocalExecutor
 from hardcase.judge.options import JudgeOptions
 from hardcase.judge.tasks import Judgement, Judging
-from hardcase.problem import Problem, Program
+from hardcase.problem import Checker, CheckerProtocol, Comparison, ComparisonKind, CustomChecker, Problem, Program
 
 
 def load(
@@ -94,9 +95,26 @@ class Judge:
         sizes = limits.memory_bytes, limits.output_bytes
         if not (0 < limits.seconds < math.inf and all(isinstance(size, int) and 0 < size < 2**62 for size in sizes)):
             raise InputError(f"problem {problem.id} has {limits}: each must be positive and finite, and bytes whole")
-        program = Program(program.source, language_named(program.language), files=program.files)
         most = None if all_tests else 1
-        return self._executor.submit(Judging(program, tuple(problem.tests), limits, problem.checker, most))
+        return self._executor.submit(Judging(_plain(program), tuple(problem.tests), limits, _checker(problem), most))
+
+
+def _plain(program: Program) -> Program:
+    if not (isinstance(program, Program) and isinstance(program.source, str) and isinstance(program.language, str)):
+        raise InputError(f"{program!r:.200} cannot be run: give a Program whose source and language are text")
+    return Program(program.source, language_named(program.language), files=program.files)
+
+
+def _checker(problem: Problem) -> Checker:
+    checker, kinds, protocols = problem.checker, get_args(ComparisonKind), get_args(CheckerProtocol)
+    if isinstance(checker, Comparison) and checker.kind in kinds:
+        return checker
+    if isinstance(checker, CustomChecker) and checker.protocol in protocols:
+        return replace(checker, program=_plain(checker.program))
+    raise InputError(
+        f"problem {problem.id}: its checker must be a Comparison of a known kind ({', '.join(kinds)}) "
+        f"or a CustomChecker with a known protocol ({', '.join(protocols)})"
+    )
 
 
 def _known(label: str) -> str:

@@ -64,11 +64,15 @@ class Program:
         return digest_of(self.language, self.source, *(part for file in self.files for part in file))
 
 
+ComparisonKind = Literal["default", "tokens", "integers", "reals", "yesno", "lines", "icpc"]
+CheckerProtocol = Literal["testlib", "icpc", "open-r1"]
+
+
 @dataclass(frozen=True)
 class Comparison:
     """A built-in checker."""
 
-    kind: Literal["default", "tokens", "integers", "reals", "yesno", "lines", "icpc"] = "default"
+    kind: ComparisonKind = "default"
     tolerance: float = 1e-6
     """Absolute or relative, for `default` and `reals`."""
     flags: tuple[str, ...] = ()
@@ -78,7 +82,7 @@ class Comparison:
 @dataclass(frozen=True)
 class CustomChecker:
     program: Program
-    protocol: Literal["testlib", "icpc", "open-r1"] = "testlib"
+    protocol: CheckerProtocol = "testlib"
     args: tuple[str, ...] = ()
 
 
