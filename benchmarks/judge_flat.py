@@ -1,4 +1,8 @@
-"""Do memory, open files and the time for each run stay flat over 100,000 runs?"""
+"""Do memory, open files and the time for each run stay flat over 100,000 runs?
+
+`python -m benchmarks.judge_flat [RUNS]`, as root: the spawners hide their open files from anyone else. Fewer runs
+store no figures.
+"""
 
 import os
 import sys
@@ -12,7 +16,7 @@ from benchmarks.judge.rows import binary_of, judge
 from hardcase.judge.local import LocalExecutor
 from hardcase.problem import Program
 
-STAGES, TESTS = 10, 50
+RUNS, STAGES, TESTS = 100_000, 10, 50
 METHOD = (
     "One worker. Every test has a new input; nine in ten run a tiny C++ program, and the rest a Python program that is "
     "new for every 50 tests. Memory and files are summed over the caller, the worker and its sandboxes. Times are "
@@ -51,7 +55,7 @@ def stage(executor: LocalExecutor, runs: int) -> dict[str, float]:
 
 
 def main() -> None:
-    runs, stages = int(sys.argv[1]) if sys.argv[1:] else 100_000, []
+    runs, stages = int(sys.argv[1]) if sys.argv[1:] else RUNS, []
     with LocalExecutor(jobs=1) as executor:
         for number in range(1, STAGES + 1):
             stages.append({"runs": number * runs // STAGES, **stage(executor, runs // STAGES)})
@@ -59,7 +63,8 @@ def main() -> None:
     # The worker's stores fill up during the first stage.
     growth = {key: round(stages[-1][key] / stages[1][key], 3) for key in stages[0] if key != "runs"}
     print("last stage over second:", growth)
-    store("judge_flat", {"method": METHOD, "runs": runs, "last_stage_over_second": growth, "stages": stages})
+    if runs >= RUNS:
+        store("judge_flat", {"method": METHOD, "runs": runs, "last_stage_over_second": growth, "stages": stages})
 
 
 if __name__ == "__main__":
