@@ -49,18 +49,23 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 @contextmanager
-def progress(what: str, total: int | None) -> Iterator[Callable[[str], None]]:
-    """Yields a function to call with a line for each finished item: a bar on a terminal, plain lines elsewhere."""
+def progress(what: str, total: int | None, earlier: Callable[[], int] = lambda: 0) -> Iterator[Callable[[str], None]]:
+    """Yields a function to call with a line for each finished item: a bar on a terminal, plain lines elsewhere.
+
+    `earlier` says how many of the items so far were finished before this run began. They count in no rate.
+    """
     started, done = time.monotonic(), 0
 
     def count() -> str:
         nonlocal done
         done += 1
-        rate = done / max(time.monotonic() - started, 1e-3)
-        if total is None:
-            return f"{done}, {rate * 60:.1f} a minute"
-        left = round(max(total - done, 0) / rate)
-        return f"{done}/{total}, {rate * 60:.1f} a minute, {left // 3600}:{left // 60 % 60:02}:{left % 60:02} left"
+        parts = [str(done) if total is None else f"{done}/{total}"]
+        if rate := (done - earlier()) / max(time.monotonic() - started, 1e-3):
+            parts.append(f"{rate * 60:.1f} a minute")
+            if total is not None:
+                left = round(max(total - done, 0) / rate)
+                parts.append(f"{left // 3600}:{left // 60 % 60:02}:{left % 60:02} left")
+        return ", ".join(parts)
 
     if not sys.stderr.isatty():
         yield lambda line: warn(f"[{count()}] {line}")

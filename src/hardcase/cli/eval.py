@@ -67,12 +67,15 @@ def command(
     if problem or sample:
         programs = {id: programs[id] for id in chosen.ids() if id in programs}
     options, ledger = judge_options(uncontained, multipliers), Ledger(output)
-    with open_executor(jobs, cluster, options) as executor, progress("Judging", len(programs)) as step:
+    earlier = 0
+    with open_executor(jobs, cluster, options) as executor, progress("Judging", len(programs), lambda: earlier) as step:
         turns, first_failure = Turns(executor), RewardOptions(shape=binary)
         scorer = Scorer(Suites([chosen]), turns, first_failure)
         own = Scorer(Suites([open_source(source, layout=layout, warn=warn)]), turns, first_failure) if tests else None
 
         def done(outcome: "Outcome") -> None:
+            nonlocal earlier
+            earlier += not outcome.judged
             step(f"{outcome.problem}: {outcome.verdicts.count(Verdict.AC)} of {len(outcome.verdicts)} pass")
 
         outcomes = asyncio.run(Evaluation(scorer, own, ledger, repr(multipliers), done, complain).run(programs))

@@ -97,17 +97,17 @@ def command(
     with (
         models.open_model(asked, base_url, batch, suffix) as transport,
         closing(_open_pool(jobs, cluster, len(ids), options)) as pool,
-        progress("Forging", None if retry_failed else len(ids)) as step,
     ):
         left = None if run_tokens is None else run_tokens // parts - _spent(run, part, parts)
         asker = Asker(transport, -(-concurrency // parts), left) if transport else None
         driver, resplit = Driver(run, intake, order, pool, asker, warn), 0
-        for record in driver.forge(ids):
-            tally.add(record)
-            resplit += holdout not in (None, record.split.holdout)
-            step(forge_summary.line_for(record))
-            if json:
-                say_json(as_json(record))
+        with progress("Forging", None if retry_failed else len(ids), lambda: driver.unchanged) as step:
+            for record in driver.forge(ids):
+                tally.add(record)
+                resplit += holdout not in (None, record.split.holdout)
+                step(forge_summary.line_for(record))
+                if json:
+                    say_json(as_json(record))
 
     if resplit:
         warn(f"{resplit:,} problems keep the split that they were first forged with: --holdout needs a new RUN.")

@@ -29,6 +29,8 @@ class Driver:
     warn: Callable[[str], None]
     skipped: int = 0
     """Problems whose row or record cannot be read."""
+    unchanged: int = 0
+    """Problems that an earlier run had finished."""
 
     def forge(self, ids: Iterable[str]) -> Iterator[Record]:
         """Records come as their problems finish, or come to wait for a batch."""
@@ -44,6 +46,7 @@ class Driver:
             else:
                 claim.close()
                 if record:
+                    self.unchanged += 1
                     yield record
             while in_flight >= self._width() or not finished.empty():
                 in_flight -= 1

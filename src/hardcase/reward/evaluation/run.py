@@ -19,6 +19,8 @@ class Outcome:
     verdicts: list[Verdict]
     before: list[Verdict] | None = None
     """On the source's own tests, when a second source gave the suite and the first has tests."""
+    judged: bool = True
+    """False when the ledger held every verdict."""
 
 
 @dataclass(frozen=True)
@@ -42,25 +44,31 @@ class Evaluation:
         return [outcome for outcome in await together(map(one, programs)) if outcome]
 
     async def _problem(self, problem: str, programs: dict[int, Program | None]) -> Outcome | None:
+        judged: set[int] = set()
         try:
-            outcome = Outcome(problem, await self._verdicts(self.scorer, problem, programs))
+            outcome = Outcome(problem, await self._verdicts(self.scorer, problem, programs, judged))
         except InputError as error:
             self.complain(f"{len(programs)} completions, the first on line {min(programs)}: {error}")
             return None
         if self.own_tests:
             with suppress(InputError):
-                outcome = replace(outcome, before=await self._verdicts(self.own_tests, problem, programs))
-        self.done(outcome)
+                outcome = replace(outcome, before=await self._verdicts(self.own_tests, problem, programs, judged))
+        self.done(outcome := replace(outcome, judged=bool(judged)))
         return outcome
 
-    async def _verdicts(self, scorer: Scorer, problem: str, programs: dict[int, Program | None]) -> list[Verdict]:
+    async def _verdicts(
+        self, scorer: Scorer, problem: str, programs: dict[int, Program | None], judged: set[int]
+    ) -> list[Verdict]:
+        """Adds to `judged` the lines that the ledger lacked."""
         suite = await scorer.suites.get(problem)
         digest = await asyncio.to_thread(lambda: suite.digest)
         name = "tests" if self.own_tests and scorer is self.scorer else "source"
 
         async def verdict(line: int, program: Program | None) -> Verdict:
             key = digest_of(self.settings, digest, program.digest if program else "")
-            result = self.ledger.find(key) or await scorer.score_program(problem, program)
+            if not (stored := self.ledger.find(key)):
+                judged.add(line)
+            result = stored or await scorer.score_program(problem, program)
             self.ledger.add(Entry(key, problem, line, name, result.verdict, result.passed, result.total))
             return result.verdict
 
