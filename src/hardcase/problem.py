@@ -46,6 +46,11 @@ class Test:
     detail: str = ""
     """How the input was made, such as a generator's command."""
 
+    @property
+    def trusted(self) -> bool:
+        """Known to be valid, so that a validator must accept it."""
+        return self.origin in ("sample", "official")
+
 
 @dataclass(frozen=True)
 class Program:
@@ -144,8 +149,7 @@ class Problem:
 
     @property
     def trusted_tests(self) -> tuple[Test, ...]:
-        """The tests that a validator must accept."""
-        return tuple(test for test in self.tests if test.origin in ("sample", "official"))
+        return tuple(test for test in self.tests if test.trusted)
 
 
 @dataclass(frozen=True)

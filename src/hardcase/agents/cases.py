@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hardcase.agents.loop import Attempt
+from hardcase.agents.desk import Desk
+from hardcase.agents.loop import Attempt, Brief, converse
 from hardcase.agents.text import last_block
 from hardcase.blob import Blob
 from hardcase.checks.validation import TOOL_LIMITS
@@ -44,8 +45,13 @@ class Script:
     cases: tuple[WrittenCase, ...]
 
 
-def run_script(executor: Executor, reply: str, groups: Sequence[str], texts: int) -> Attempt[Script]:
-    """Each case has that many texts. One that fails is left out: the others are worth more than another round."""
+def write_cases(desk: Desk, executor: Executor, brief: Brief, groups: Sequence[str], texts: int) -> Script | None:
+    """`groups` names the dicts, and each case has that many texts."""
+    return converse(desk, brief, lambda reply: _run(executor, reply, groups, texts), rounds=2).value
+
+
+def _run(executor: Executor, reply: str, groups: Sequence[str], texts: int) -> Attempt[Script]:
+    """A case that fails is left out: the others are worth more than another round."""
     source = last_block(reply, "python", "python3", "py")
     if source is None:
         return Attempt(complaint="The reply has no ```python block.")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import get_args
 
 from hardcase.agents.desk import Desk
 from hardcase.agents.loop import Attempt, converse
@@ -12,10 +12,9 @@ from hardcase.agents.text import CPP_TAGS, blocks
 from hardcase.agents.tool import repair, tool_brief
 from hardcase.checks.checker_probes import probe_checker
 from hardcase.judge.tasks import Executor
-from hardcase.problem import Checker, Comparison, CustomChecker, Problem, Program
+from hardcase.problem import Checker, Comparison, ComparisonKind, CustomChecker, Problem, Program
 
-_KINDS: tuple[Literal["default", "tokens", "integers", "reals", "yesno", "lines"], ...]
-_KINDS = ("default", "tokens", "integers", "reals", "yesno", "lines")
+_KINDS = [kind for kind in get_args(ComparisonKind) if kind != "icpc"]
 _NO_CHECKER = f"Give a ```cpp block, or a ```comparison block with one of {', '.join(_KINDS)} and at most a tolerance."
 
 
@@ -25,7 +24,7 @@ def brings_checker(problem: Problem) -> bool:
 
 def write_checker(desk: Desk, executor: Executor, problem: Problem) -> Attempt[Checker]:
     probe = partial(_probe, desk, executor, problem, ())
-    return converse(desk, tool_brief("checker", problem), partial(_check, problem, probe)).best
+    return converse(desk, tool_brief("checker", problem), partial(_check, problem, probe))
 
 
 def verify_checker(desk: Desk, executor: Executor, problem: Problem, correct: Sequence[Program]) -> Attempt[Checker]:
@@ -39,7 +38,8 @@ def verify_checker(desk: Desk, executor: Executor, problem: Problem, correct: Se
 
 
 def _check(problem: Problem, probe: Callable[[Checker], Attempt[Checker]], reply: str) -> Attempt[Checker]:
-    checker = _read(reply, problem.checker.tolerance if isinstance(problem.checker, Comparison) else 1e-6)
+    stated = problem.checker if isinstance(problem.checker, Comparison) else Comparison()
+    checker = _read(reply, stated.tolerance)
     return Attempt(complaint=_NO_CHECKER) if checker is None else probe(checker)
 
 

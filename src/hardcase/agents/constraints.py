@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from hardcase.agents.cases import run_script
+from hardcase.agents.cases import write_cases
 from hardcase.agents.desk import Desk
-from hardcase.agents.loop import Brief, converse
+from hardcase.agents.loop import Brief
 from hardcase.agents.referee import Dispute, settle
 from hardcase.agents.text import render
 from hardcase.checks.validation import validate
@@ -18,8 +18,7 @@ def brief(problem: Problem) -> Brief:
 
 def challenge_validator(desk: Desk, executor: Executor, validators: Sequence[Validator]) -> list[Finding]:
     """The validators must compile. With no model there are no findings."""
-    dialogue = converse(desk, brief(desk.problem), lambda text: run_script(executor, text, ("INVALID", "VALID"), 1), 2)
-    script = dialogue.best.value
+    script = write_cases(desk, executor, brief(desk.problem), ("INVALID", "VALID"), 1)
     if script is None:
         return []
     known = {test.input for test in desk.problem.trusted_tests}

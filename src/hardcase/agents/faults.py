@@ -18,7 +18,7 @@ def brief(problem: Problem, correct: Program, sample: int) -> Brief:
 
 def write_faults(desk: Desk, executor: Executor, correct: Program, sample: int) -> tuple[Program, ...]:
     check = partial(_check, executor, desk.problem, correct, sample)
-    return converse(desk, brief(desk.problem, correct, sample), check, rounds=2).best.value or ()
+    return converse(desk, brief(desk.problem, correct, sample), check, rounds=2).value or ()
 
 
 def _check(

@@ -19,7 +19,7 @@ def commands_in(reply: str) -> tuple[Command, ...]:
 
 
 def write_generator(desk: Desk, executor: Executor, problem: Problem) -> Attempt[Generator]:
-    return converse(desk, tool_brief("generator", problem), partial(_check, executor, problem)).best
+    return converse(desk, tool_brief("generator", problem), partial(_check, executor, problem))
 
 
 def verify_generator(desk: Desk, executor: Executor, problem: Problem, brought: Generator) -> Attempt[Generator]:

@@ -21,7 +21,7 @@ def hack(desk: Desk, jury: Jury, matrix: KillMatrix, fault: Fault) -> tuple[Test
     correct, known_wrong = jury.voters[0], fault.origin == "labelled"
     prompt = render("hacker", problem=desk.problem, correct=correct, wrong=fault.program, known_wrong=known_wrong)
     brief = Brief("hacker", prompt, digest_of(correct.digest, fault.program.digest))
-    return converse(desk, brief, partial(_check, jury, matrix, fault), rounds=2).best.value or ()
+    return converse(desk, brief, partial(_check, jury, matrix, fault), rounds=2).value or ()
 
 
 def _check(jury: Jury, matrix: KillMatrix, fault: Fault, reply: str) -> Attempt[tuple[Test, ...]]:

@@ -48,13 +48,6 @@ class Attempt(Generic[T]):
 Check = Callable[[str], Attempt[T]]
 
 
-@dataclass(frozen=True)
-class Dialogue(Generic[T]):
-    best: Attempt[T]
-    """The usable attempt with the fewest objections; of equals, the latest."""
-    rounds: int
-
-
 def ask_ahead(desk: Desk, brief: Brief) -> None:
     """Open an agent's first request now, though its reply is needed only later."""
     with suppress(Waiting, NoReply):
@@ -63,8 +56,11 @@ def ask_ahead(desk: Desk, brief: Brief) -> None:
 
 def converse(
     desk: Desk, brief: Brief, check: Check[T], rounds: int = ROUNDS, best: Attempt[T] | None = None
-) -> Dialogue[T]:
-    """Ask until a reply meets no objection, starting from `best`. Raises `Waiting` while a request is open."""
+) -> Attempt[T]:
+    """Ask until a reply meets no objection, starting from `best`. Raises `Waiting` while a request is open.
+
+    Gives the usable attempt with the fewest objections; of equals, the latest.
+    """
     best = best or Attempt()
     opening = Message("user", brief.prompt)
     messages: tuple[Message, ...] = (opening,)
@@ -74,15 +70,15 @@ def converse(
             reply = desk.ask(brief.agent, round, brief.sample, subject, messages)
         except NoReply as reason:
             why = f"{reason}. {best.complaint}".strip()
-            return Dialogue(best if best.value is not None else replace(best, complaint=why), round)
+            return best if best.value is not None else replace(best, complaint=why)
         attempt: Attempt[T] = Attempt(complaint=_CUT_OFF) if reply.cut_off else check(reply.text)
         best = min(attempt, best, key=_rank)
         if not attempt.objections:
-            return Dialogue(best, round + 1)
+            break
         # Only the last reply is shown again: older ones cost tokens and invite the same mistake.
         evidence = Message("user", render("repair", objections=attempt.objections))
         messages, subject = (opening, Message("assistant", reply.text), evidence), digest_of(brief.subject, reply.text)
-    return Dialogue(best, rounds)
+    return best
 
 
 def _rank(attempt: Attempt[T]) -> tuple[bool, int]:

@@ -72,7 +72,7 @@ def settle(desk: Desk, part: str, script: str, disputes: Sequence[Dispute]) -> l
     # A ruling is about the cases alone, so it holds whichever program disputes them.
     prompt = render("referee", problem=desk.problem, part=part, script=script, disputes=heard)
     brief = Brief("referee", prompt, digest_of(*(dispute.digest for dispute in heard)))
-    rulings = converse(desk, brief, read, rounds=2).best.value or [("unclear", "no ruling was given")] * len(heard)
+    rulings = converse(desk, brief, read, rounds=2).value or [("unclear", "no ruling was given")] * len(heard)
     return [
         _finding(part, dispute, word != "unclear", reason[:300])
         for dispute, (word, reason) in zip(heard, rulings, strict=True)

@@ -5,9 +5,9 @@ Where many answers are right, only someone who has read the statement can say th
 
 from collections.abc import Sequence
 
-from hardcase.agents.cases import run_script
+from hardcase.agents.cases import write_cases
 from hardcase.agents.desk import Desk
-from hardcase.agents.loop import Brief, converse
+from hardcase.agents.loop import Brief
 from hardcase.agents.referee import Dispute, settle
 from hardcase.agents.text import render
 from hardcase.checks.validation import validate
@@ -26,8 +26,7 @@ def challenge_checker(desk: Desk, executor: Executor, problem: Problem, correct:
     """
     if not isinstance(problem.checker, CustomChecker) or not correct:
         return []
-    dialogue = converse(desk, brief(desk.problem), lambda text: run_script(executor, text, ("WRONG", "RIGHT"), 2), 2)
-    script = dialogue.best.value
+    script = write_cases(desk, executor, brief(desk.problem), ("WRONG", "RIGHT"), 2)
     if script is None:
         return []
     inputs = list(dict.fromkeys(case.texts[0] for case in script.cases))

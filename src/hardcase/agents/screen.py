@@ -19,7 +19,7 @@ def brief(problem: Problem) -> Brief:
 
 def screen_statement(desk: Desk) -> Finding | None:
     """An error drops the problem. With no usable reply it stays: only a clear word drops it."""
-    attempt = converse(desk, brief(desk.problem), _read, rounds=2).best
+    attempt = converse(desk, brief(desk.problem), _read, rounds=2)
     return attempt.value[0] if attempt.value else None
 
 

@@ -23,7 +23,7 @@ def repair(desk: Desk, agent: str, program: Program, attempt: Attempt[T], check:
     """The attempt itself when nothing speaks against it, or else the best that the model makes of it."""
     if not attempt.objections:
         return attempt
-    return converse(desk, tool_brief(agent, desk.problem, program, attempt.objections), check, best=attempt).best
+    return converse(desk, tool_brief(agent, desk.problem, program, attempt.objections), check, best=attempt)
 
 
 def program_in(reply: str, name: str) -> Program | None:

@@ -21,7 +21,7 @@ def settle_validators(desk: Desk, executor: Executor) -> Attempt[Validators]:
     check, brought = partial(_check, desk, executor), desk.problem.validators
     if brought:
         return repair(desk, "validator", brought[0].program, _probe(desk, executor, brought), check)
-    return converse(desk, tool_brief("validator", desk.problem), check).best
+    return converse(desk, tool_brief("validator", desk.problem), check)
 
 
 def question_validators(

@@ -120,7 +120,7 @@ def _validity(executor: Executor, problem: Problem) -> tuple[set[str] | None, li
             f"On test {test.name}: {result.message}\nInput: {test.input.excerpt()!r}"
         )
         findings.append(Finding("tests-invalid", "error", message))
-    crashed = [(test, result) for test, result in refused if result.crashed and test not in problem.trusted_tests]
+    crashed = [(test, result) for test, result in refused if result.crashed and not test.trusted]
     if crashed:
         test, result = crashed[0]
         message = f"The validator crashes or hangs on {len(crashed)} tests. On test {test.name}: {result.message}"

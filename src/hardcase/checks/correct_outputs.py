@@ -95,7 +95,7 @@ def _firm(problem: Problem, rejected: Sequence[_Output], voices: int) -> bool:
     """Whether the rejections on one test are more than a shared mistake can explain."""
     test, count = rejected[0].test, _voices(rejected)
     invited, unchecked = allows_any_answer(problem.statement), not isinstance(problem.checker, CustomChecker)
-    if test.origin in ("sample", "official"):
+    if test.trusted:
         # The contest accepted these very outputs, unless a program behaves differently here.
         return (count >= 2 and count * 10 >= voices) or (invited and unchecked and count * 5 >= voices)
     kinds = len({output.tokens for output in rejected})

@@ -6,7 +6,7 @@ from hardcase.checks.statement import allows_any_answer
 from hardcase.checks.votes import independent, results_of, support
 from hardcase.judge.tasks import Executor, Judging
 from hardcase.problem import CustomChecker, Finding, Problem, Program, Test, Verdict
-from hardcase.quality.rates import Outcome, Rate
+from hardcase.quality.rates import Outcome, Rate, Rates
 from hardcase.quality.split import families
 
 FEWEST_VOTES = 3
@@ -61,5 +61,4 @@ def _finding(executor: Executor, problem: Problem, program: Program, test: Test,
 
 
 def tpr_without(outcomes: Sequence[Outcome], exposed: Sequence[str]) -> Rate:
-    kept = [o for o in outcomes if o.correct and o.rated and o.digest not in exposed]
-    return Rate(sum(outcome.verdict is Verdict.AC for outcome in kept), len(kept))
+    return Rates.of(outcome for outcome in outcomes if outcome.digest not in exposed).tpr

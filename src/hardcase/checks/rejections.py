@@ -34,7 +34,7 @@ def known_valid(problem: Problem, invalid: Collection[str] | None) -> tuple[Test
     """The tests that are evidence against a checker or a program. `invalid` is None when there is no validator."""
     if invalid is None:
         return problem.trusted_tests
-    return tuple(test for test in problem.tests if test.name not in invalid or test.origin in ("sample", "official"))
+    return tuple(test for test in problem.tests if test.name not in invalid or test.trusted)
 
 
 def explain(
@@ -91,19 +91,18 @@ def _causes(
     checker_blamed: bool,
 ) -> dict[str, Cause]:
     """Going by the first test that each failed."""
-    origins = {test.name: test.origin for test in problem.tests}
+    tests = {test.name: test for test in problem.tests}
 
     def cause(outcome: Outcome) -> Cause:
-        origin = origins.get(outcome.test)
-        trusted = origin in ("sample", "official")
+        test = tests[outcome.test]
         table: Mapping[Cause, bool] = {
             Cause.EXPOSED: outcome.digest in exposed,
-            Cause.INVALID_TEST: outcome.test in (invalid or ()) and not trusted,
+            Cause.INVALID_TEST: outcome.test in (invalid or ()) and not test.trusted,
             Cause.CHECKER: checker_blamed and outcome.verdict is Verdict.WA,
             Cause.DISPUTED_TEST: outcome.test in disputed,
-            Cause.UNVALIDATED: invalid is None and not trusted,
+            Cause.UNVALIDATED: invalid is None and not test.trusted,
             Cause.RESOURCES: outcome.verdict in (Verdict.TLE, Verdict.MLE),
-            Cause.BROKEN: origin == "sample",
+            Cause.BROKEN: test.origin == "sample",
         }
         return next((cause for cause, holds in table.items() if holds), Cause.UNKNOWN)
 

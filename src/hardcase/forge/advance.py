@@ -13,7 +13,6 @@ from hardcase.agents.desk import Desk, Question, Waiting
 from hardcase.blob import Blob
 from hardcase.errors import JudgeError, ToolchainError
 from hardcase.forge.journal import Journal
-from hardcase.forge.measuring import shortfalls
 from hardcase.forge.memo import Memo, Meter
 from hardcase.forge.pipeline import Forged, forge
 from hardcase.forge.settings import Order
@@ -131,7 +130,7 @@ class _Sitting:
         if refusal := self._work.desk.refusal:
             self._work.report("model", [Finding("tests-cut-short", "note", f"Not all was asked: {refusal}")])
         findings = self._findings()
-        flaws = [f"held-out {low}" for low in shortfalls(forged.quality.held_out)]
+        flaws = [f"held-out {low}" for low in forged.quality.held_out.shortfalls()]
         flaws += dict.fromkeys(finding.kind for finding in findings if finding.level == "error")
         status = "weak" if flaws else "ready"
         self._save(

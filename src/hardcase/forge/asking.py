@@ -91,7 +91,6 @@ def _counted(question: Question, reply: Reply) -> Reply:
 def _exchange(folder: ProblemFolder, question: Question, reply: Reply, asking: int) -> Exchange:
     prompt, text = folder.put(Blob(question.request.messages[-1].content)), folder.put(Blob(reply.text))
     usage = reply.prompt_tokens, reply.completion_tokens
-    error = Blob(reply.error).text()
     return Exchange(
         question.request.id,
         question.agent,
@@ -99,7 +98,7 @@ def _exchange(folder: ProblemFolder, question: Question, reply: Reply, asking: i
         prompt,
         text,
         reply.cut_off,
-        error,
+        reply.error,
         *usage,
         reply.model,
         asking,

@@ -15,7 +15,7 @@ from hardcase.formats.record import Quality
 from hardcase.problem import Finding, Problem, Test, Verdict
 from hardcase.quality.matrix import KillMatrix
 from hardcase.quality.outcomes import judge_labelled
-from hardcase.quality.rates import MIN_PROGRAMS, THRESHOLD, Outcome, Rate, Rates
+from hardcase.quality.rates import Outcome, Rate, Rates
 from hardcase.quality.split import in_use
 from hardcase.search.hunt import Hunt
 
@@ -70,19 +70,11 @@ def synthetic_rate(
     return Rate(sum(digest in killed for digest in wrong), len(wrong))
 
 
-def shortfalls(rates: Rates) -> list[str]:
-    return [
-        f"{name} {rate}"
-        for name, rate in (("TPR", rates.tpr), ("TNR", rates.tnr))
-        if rate.total >= MIN_PROGRAMS and rate.hits < THRESHOLD * rate.total
-    ]
-
-
 def _on_seen(seen: Sequence[Outcome], exposed: Collection[str]) -> list[Finding]:
     findings = []
     if alive := [outcome.name for outcome in seen if not outcome.correct and outcome.verdict is Verdict.AC]:
         message = f"Labelled incorrect, but passing every test ({len(alive)}): {', '.join(alive[:10])}"
         findings.append(Finding("program-survives", "note", message))
-    if low := shortfalls(Rates.of(outcome for outcome in seen if outcome.digest not in exposed)):
+    if low := Rates.of(outcome for outcome in seen if outcome.digest not in exposed).shortfalls():
         findings.append(Finding("tests-weak", "error", f"On the programs that the forge saw: {' and '.join(low)}."))
     return findings

@@ -28,9 +28,9 @@ def as_json(record: Record) -> dict[str, object]:
     }
 
 
-def reason_kind(record: Record) -> str:
+def reason_kind(reason: str) -> str:
     """The reason without what is particular to the problem, so that reasons can be counted."""
-    general = re.sub(r" [\d.]+ \(\d+/\d+\)", " under 0.9", record.reason.partition(": ")[0])
+    general = re.sub(r" [\d.]+ \(\d+/\d+\)", " under 0.9", reason.partition(": ")[0])
     return re.sub(r"^all \d+ ", "all ", general)[:80]
 
 
@@ -59,7 +59,7 @@ class Tally:
     def add(self, record: Record) -> None:
         self.statuses[record.status] += 1
         if record.reason:
-            self.reasons[record.status, reason_kind(record)] += 1
+            self.reasons[record.status, reason_kind(record.reason)] += 1
         self.tokens += record.tokens
         self.cpu_seconds += sum(record.cpu_seconds.values())
         if record.suite:

@@ -88,6 +88,14 @@ class Rates:
         """Both rates were measured, and both reach the threshold."""
         return all(rate.value is not None and rate.value >= threshold for rate in (self.tpr, self.tnr))
 
+    def shortfalls(self) -> list[str]:
+        """The rates that make a suite weak."""
+        return [
+            f"{name} {rate}"
+            for name, rate in (("TPR", self.tpr), ("TNR", self.tnr))
+            if rate.total >= MIN_PROGRAMS and rate.hits < THRESHOLD * rate.total
+        ]
+
     def as_json(self) -> dict[str, object]:
         return {
             "correct": {"total": self.tpr.total, "accepted": self.tpr.hits},

@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter, ValidationError
 
 from hardcase.errors import InputError
-from hardcase.forge.measuring import shortfalls
+from hardcase.forge.tally import reason_kind
 from hardcase.problem import Finding
 from hardcase.quality.rates import Outcome, Rate, Rates
 from hardcase.report.document import Section, Table
@@ -79,15 +79,15 @@ class AuditLine(_Counts):
     def entry(self) -> Entry:
         measures = measured(*self._measures())
         findings = kinds_of(self.findings)
-        flaws = shortfalls(measures[0].rates) if measures else []
-        errors = [kind for level, kind in findings if level == "error"]
-        kinds = [f"{flaw.split()[0]} under 0.9" for flaw in flaws]
+        flaws = measures[0].rates.shortfalls() if measures else []
+        flaws += [kind for level, kind in findings if level == "error"]
+        reason = self.unfit or ", ".join(flaws)
         return Entry(
             self.problem,
             self.suite,
-            "not judged" if self.unfit else "weak" if flaws or errors else "ready",
-            reason=self.unfit or ", ".join(flaws + errors),
-            reason_kind=self.unfit.partition(":")[0] if self.unfit else ", ".join(kinds + errors),
+            "not judged" if self.unfit else "weak" if flaws else "ready",
+            reason=reason,
+            reason_kind=reason_kind(reason),
             sizes={self.suite: Size(self.tests, self.invalid_tests)},
             measures=measures,
             findings=findings,

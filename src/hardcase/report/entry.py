@@ -88,7 +88,7 @@ def entry_of(record: Record) -> Entry:
         record.status,
         record.title,
         record.reason,
-        reason_kind(record),
+        reason_kind(record.reason),
         {FORGED: Size(len(tests)), OWN: Size(quality.own_tests, quality.own_invalid)} if record.suite else {},
         measured(
             Measure(FORGED, "held out", quality.held_out),
