@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from forging import CORRECT, FROM_ZERO, SAMPLE, TOOLED, VALIDATOR, Script, fenced
 from supervised import HIGH, LOW, MIDDLE, PROBLEM, SLIPS, case, checker, kinds, python
 
@@ -88,6 +89,13 @@ def test_failed_samples_drop_a_problem_only_once_it_has_its_checker(forge):
     assert forge(problem, effort=0)[0].status == "failed"
     record, _ = forge(problem, Script(), into="with-a-model", effort=0)
     assert (record.status, "statement-samples" in kinds(record.findings)) == ("dropped", True)
+
+
+@pytest.mark.parametrize("ending", ["1 / 0", "sys.exit(43)"])
+def test_a_checker_that_accepts_nothing_fails_the_problem_and_blames_no_program(forge, ending):
+    record, _ = forge(replace(PROBLEM, checker=checker("out = raw.split()", ending)), effort=0)
+    assert (record.status, "statement-samples" in kinds(record.findings)) == ("failed", False)
+    assert record.reason.startswith("no usable checker")
 
 
 def test_missing_samples_are_only_a_note(forge):

@@ -13,6 +13,7 @@ from hardcase.checks.screening import usable_programs
 from hardcase.forge import tools
 from hardcase.forge.drafts import drafts_for
 from hardcase.forge.work import Screened, Stopped, Work
+from hardcase.judge.tasks import Case, Checking
 from hardcase.problem import Finding, Test, Verdict
 from hardcase.quality.matrix import LARGE_BYTES, slowness
 
@@ -55,11 +56,7 @@ def _vote(work: Work, screened: Screened) -> tuple[Jury, list[Admission]]:
     problem, executor = work.problem, work.executor
     voters = tuple(usable_programs(executor, problem, screened.correct, VOTERS))
     if not voters:
-        if not work.order.has_model and not brings_checker(problem):
-            raise Stopped("failed", "every correct program fails a sample: name a model to write a checker")
-        reason = f"all {len(screened.correct)} correct programs fail a sample, under the problem's checker"
-        work.report("answers", [Finding("statement-samples", "error", reason)])
-        raise Stopped("dropped", reason)
+        raise _without_voters(work, screened)
     others = [program for program in screened.correct if program not in voters]
     reserves = cache(lambda: usable_programs(executor, problem, others, RESERVES))
     longest = problem.limits.seconds * (FACTORS[-1] if work.settings.calibrate else 1)
@@ -67,6 +64,21 @@ def _vote(work: Work, screened: Screened) -> tuple[Jury, list[Admission]]:
     patience = replace(problem.limits, seconds=longest)
     jury = Jury(executor, problem, voters, patience, allowed, reserves, dict(work.order.options.multipliers))
     return jury, jury.admit(drafts_for(work))
+
+
+def _without_voters(work: Work, screened: Screened) -> Stopped:
+    """The problem is unfit only when a checker that works says so."""
+    problem = work.problem
+    if not work.order.has_model and not brings_checker(problem):
+        return Stopped("failed", "every correct program fails a sample: name a model to write a checker")
+    own = Checking(problem.checker, tuple(Case(test.input, test.answer, test.answer) for test in problem.samples))
+    rejects = any(ruling.verdict is not Verdict.AC for ruling in work.executor.submit(own).result().rulings)
+    errors = [finding for finding in work.findings["checker"] if finding.level == "error"]
+    if flaws := [finding for finding in errors if rejects or finding.kind in ("checker-crash", "checker-beaten")]:
+        return work.failure("checker", [finding.message for finding in flaws])
+    reason = f"all {len(screened.correct)} correct programs fail a sample, under the problem's checker"
+    work.report("answers", [Finding("statement-samples", "error", reason)])
+    return Stopped("dropped", reason)
 
 
 def _tests(work: Work, admissions: Sequence[Admission]) -> tuple[Test, ...]:

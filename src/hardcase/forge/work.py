@@ -1,6 +1,6 @@
 """What the stages share while they forge one problem."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -47,12 +47,15 @@ class Work:
     def settle(self, tool: str, attempt: Attempt[T]) -> T:
         """What an agent came to. Without anything usable, the problem fails."""
         self.report(tool, attempt.findings)
-        if attempt.value is not None:
-            return attempt.value
-        evidence = " ".join(" ".join(attempt.objections[:2]).split())[:400]
+        if attempt.value is None:
+            raise self.failure(tool, attempt.objections)
+        return attempt.value
+
+    def failure(self, tool: str, objections: Sequence[str]) -> Stopped:
+        evidence = " ".join(" ".join(objections[:2]).split())[:400]
         if not self.order.has_model or self.desk.refusal:
-            raise Stopped("failed", f"no usable {tool}: {evidence}")
-        raise Stopped(
+            return Stopped("failed", f"no usable {tool}: {evidence}")
+        return Stopped(
             "failed",
             f"the model wrote no usable {tool} in {ROUNDS} rounds: name a stronger one, with --ask-again. "
             f"What was wrong last: {evidence}",
