@@ -17,12 +17,14 @@ def journals(tmp_path_factory):
 
 @pytest.fixture
 def forge(executor, tmp_path, journals):
-    def run(problem, model=None, *, into="run", holdout=0.0, faults=(), ask_again=False, tokens=None, **settings):
+    def run(problem, model=None, *, into="run", holdout=0.0, faults=(), tokens=None, **settings):
+        flags = {flag: settings.pop(flag, False) for flag in ("ask_again", "retry_failed")}
         folder = RunFolder.create(tmp_path / into)
         pool = SimpleNamespace(slots=1, advance=lambda folder, order: advance(folder, order, executor))
-        intake = Intake(lambda _: problem, holdout=holdout, faults=lambda _: faults, ask_again=ask_again)
+        intake = Intake(lambda _: problem, holdout=holdout, faults=lambda _: faults, **flags)
         order = Order(Settings(**settings), has_model=bool(model), reply_tokens=50, journals=journals)
-        [record] = Driver(folder, intake, order, pool, model and Asker(model, 1, tokens), print).forge([problem.id])
-        return record, folder.folder(problem.id).forged(record)
+        driver = Driver(folder, intake, order, pool, model and Asker(model, 1, tokens), print)
+        [record] = list(driver.forge([problem.id])) or [None]
+        return record, record and folder.folder(problem.id).forged(record)
 
     return run

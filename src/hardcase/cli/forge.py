@@ -58,7 +58,9 @@ def command(
     problem: Problems = None,
     sample: Sample = None,
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="Only part I of N, counted from 0.")] = None,
-    retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Only the problems that failed.")] = False,
+    retry_failed: Annotated[
+        bool, typer.Option("--retry-failed", help="Only the problems that failed, or that failed requests cut short.")
+    ] = False,
     layout: Layout = None,
     tests: Tests = None,
     temperature: models.Temperature = None,

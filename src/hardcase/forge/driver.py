@@ -59,7 +59,7 @@ class Driver:
 
     def _admit(self, folder: ProblemFolder, problem_id: str, claim: ExitStack) -> Record | None:
         try:
-            if self.intake.retry_failed and not (folder.exists() and folder.load().status == "failed"):
+            if not self.intake.wants(folder):
                 return None
             if claim.enter_context(folder.claim()):
                 return self.intake.admit(folder, problem_id, self.order)

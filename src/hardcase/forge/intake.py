@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hardcase.blob import digest_of
+from hardcase.errors import InputError
 from hardcase.forge.settings import DEFAULT_HOLDOUT, Order
 from hardcase.formats import stored_problem
 from hardcase.formats.record import Record, Split
@@ -19,6 +20,22 @@ def stamp_of(paths: Iterable[Path], *choices: str) -> str:
     return digest_of(*marks, *choices) if marks else ""
 
 
+def _fell_short(record: Record) -> bool:
+    return record.status == "failed" or any(finding.kind == "tests-cut-short" for finding in record.findings)
+
+
+def _inherited(split: Split, problem: Problem) -> Split:
+    """Tests that come from another RUN were steered by the programs that it saw, so those can never be held out."""
+    if problem.held_out is None:
+        return split
+    seen = {program.digest for program in (*problem.correct, *problem.incorrect)} - problem.held_out
+    if seen & set(split.held_out):
+        raise InputError(f"{problem.id}: its tests were forged with programs that this RUN holds out. Name a new RUN")
+    seen |= set(split.seen)
+    held_out = (problem.held_out | set(split.held_out)) - seen
+    return replace(split, held_out=tuple(sorted(held_out)), seen=tuple(sorted(seen)))
+
+
 @dataclass(frozen=True)
 class Intake:
     read: Callable[[str], Problem] | None
@@ -29,6 +46,13 @@ class Intake:
     ask_again: bool = False
     retry_failed: bool = False
 
+    def wants(self, folder: ProblemFolder) -> bool:
+        """A retry that waits for replies, or was interrupted, goes on under the same command."""
+        if not (self.retry_failed and folder.exists()):
+            return not self.retry_failed
+        record = folder.load()
+        return bool(record.retries) if record.status == "waiting" else _fell_short(record)
+
     def admit(self, folder: ProblemFolder, problem_id: str, order: Order) -> Record:
         """The stored record. Its status is `waiting` exactly when the problem is to be forged."""
         stored = record = folder.load() if folder.exists() else None
@@ -38,7 +62,7 @@ class Intake:
         # Given twice before any new reply has come, it would only orphan the requests that are out.
         if self.ask_again and any(exchange.asking == record.asking for exchange in record.exchanges):
             record = replace(record, asking=record.asking + 1, status="waiting")
-        if self.retry_failed:
+        if self.retry_failed and stored and stored.status != "waiting":
             record = replace(record, retries=record.retries + 1, status="waiting")
         wanted = order.as_stored()
         if record.status == "failed" or record.settings not in (wanted, {**wanted, "model": True}):
@@ -53,18 +77,13 @@ class Intake:
         problem = self.read(problem_id)
         source = folder.put(stored_problem.encode(problem, folder.put))
         if record is None:
-            return Record(problem_id, source, self._split(problem, order), title=problem.title, stamp=self.stamp)
+            default = 0.0 if problem.package else DEFAULT_HOLDOUT
+            record = Record(
+                problem_id, source, Split(order.settings.seed, default if self.holdout is None else self.holdout)
+            )
         status = record.status if source == record.source else "waiting"
-        return replace(record, source=source, title=problem.title, stamp=self.stamp, status=status)
-
-    def _split(self, problem: Problem, order: Order) -> Split:
-        default = 0.0 if problem.package else DEFAULT_HOLDOUT
-        split = Split(order.settings.seed, default if self.holdout is None else self.holdout)
-        if problem.held_out is None:
-            return split
-        # Its tests were steered by the programs that an earlier RUN saw, so those can never be held out.
-        seen = {program.digest for program in (*problem.correct, *problem.incorrect)} - problem.held_out
-        return replace(split, held_out=tuple(sorted(problem.held_out)), seen=tuple(sorted(seen)))
+        split = _inherited(record.split, problem)
+        return replace(record, source=source, split=split, title=problem.title, stamp=self.stamp, status=status)
 
     def _with_faults(self, folder: ProblemFolder, record: Record) -> Record:
         given = self.faults(record.problem)
