@@ -1,15 +1,19 @@
 """Whole problems, through the driver, in this process."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from forging import AS_TEXT, BARE, CORRECT, FROM_ZERO, RARE, RARE_INPUT, SAMPLE, TOOLED, Script, fenced
-from supervised import python
+from supervised import PROBLEM, python, validator
 
 from hardcase.blob import Blob
 from hardcase.checks.validation import validate
 from hardcase.judge.tasks import Judging
-from hardcase.problem import Test, Verdict
+from hardcase.llm.protocol import Reply
+from hardcase.problem import Program, Test, Verdict
+
+REFUSED = [Reply("", "", error="HTTP 500")] * 3
 
 
 def verdict(executor, problem, program):
@@ -130,3 +134,45 @@ def test_ask_again_asks_under_new_ids(forge):
     assert forge(BARE, second, effort=0, ask_again=True)[0].status == "ready"
     assert len(second.requests) == len(first.requests)
     assert not {request.id for request in first.requests} & {request.id for request in second.requests}
+
+
+def test_a_retry_that_waits_for_a_batch_goes_on_under_the_same_command(forge):
+    assert forge(BARE, Script(validator=REFUSED), effort=0)[0].status == "failed"
+    assert forge(BARE, SimpleNamespace(ask=lambda _: None), effort=0, retry_failed=True)[0].status == "waiting"
+    record, _ = forge(BARE, Script(), effort=0, retry_failed=True)
+    assert (record.status, record.retries) == ("ready", 1)
+
+
+def test_a_retry_reaches_a_suite_that_failed_requests_cut_short(forge):
+    record, _ = forge(TOOLED, Script(constraints=REFUSED), effort=0)
+    assert record.status == "ready"
+    assert any("--retry-failed" in finding.message for finding in record.findings)
+    model = Script()
+    record, _ = forge(TOOLED, model, effort=0, retry_failed=True)
+    assert len(model.to("constraints")) == 1
+    assert "tests-cut-short" not in {finding.kind for finding in record.findings}
+    assert forge(TOOLED, model, effort=0, retry_failed=True) == (None, None)
+
+
+def test_tests_that_held_out_programs_steered_cannot_join_a_run(forge, capsys):
+    held_out = frozenset({FROM_ZERO.digest})
+    forge(replace(TOOLED, held_out=held_out), holdout=0.5, effort=0)
+    newcomers = tuple(python(f"print({' * '.join(name * 9)})") for name in "uvwxyz")
+    record, _ = forge(replace(TOOLED, incorrect=(*TOOLED.incorrect, *newcomers), held_out=held_out), effort=0)
+    assert record.split.held_out == (FROM_ZERO.digest,)
+    assert forge(replace(TOOLED, held_out=frozenset({AS_TEXT.digest})), effort=0) == (None, None)
+    assert "Name a new RUN" in capsys.readouterr().out
+
+
+def test_a_test_that_crashes_the_validator_is_not_counted_as_invalid(forge):
+    crashes = validator("(text != '10\\n' or __import__('os').abort()) and text[:-1].isdigit() and int(text) < 1001")
+    record, forged = forge(replace(PROBLEM, validators=(crashes,)), effort=0)
+    assert "10\n" not in inputs(forged)
+    assert (record.quality.own_tests, record.quality.own_invalid) == (6, 0)
+
+
+def test_faults_of_the_user_that_cannot_be_used_are_named(forge):
+    faults = [Program("fn main() {}", "rust", "log.jsonl:1"), AS_TEXT, CORRECT[0]]
+    record, _ = forge(replace(TOOLED, incorrect=()), faults=faults, harden="model")
+    [note] = [finding.message for finding in record.findings if finding.kind == "program-skipped"]
+    assert "1 of the 3" in note and "log.jsonl:1" in note

@@ -63,7 +63,21 @@ def gather_faults(work: Work, screened: Screened, answered: Answered) -> KillMat
     faults += mutants_of(_parents(screened, answered), share, settings.seed)
     matrix = empty_matrix(work, answered)
     matrix.add(answered.tests, faults)
+    work.report("faults", _unused(work, matrix))
     return matrix
+
+
+def _unused(work: Work, matrix: KillMatrix) -> list[Finding]:
+    given = [fault.program for fault in work.given_faults if fault.origin == "user"]
+    used = {fault.program.digest for fault in matrix.faults}
+    left = [program for program in given if program.digest not in used]
+    if not left:
+        return []
+    message = (
+        f"{len(left)} of the {len(given)} programs of --faults are left out: they cannot be built here, fail every "
+        f"test, or change their verdict on a rerun. One is {left[0].name}, in the language {left[0].language!r}."
+    )
+    return [Finding("program-skipped", "note", message)]
 
 
 def harden(work: Work, answered: Answered, matrix: KillMatrix) -> None:

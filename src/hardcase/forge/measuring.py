@@ -40,7 +40,7 @@ def measure(work: Work, original: Problem, held_out: Collection[str], tests: tup
         seen=Rates.of(seen),
         own=Rates.of(own),
         own_tests=len(checked),
-        own_invalid=sum(not validity.valid for validity in checked),
+        own_invalid=sum(not (validity.valid or validity.crashed) for validity in checked),
         tpr_without_exposed=tpr_without(unseen, exposed),
         lazy=lazy,
         outcomes=tuple(outcomes),
