@@ -5,7 +5,7 @@ import socket
 import sys
 from pathlib import Path
 
-_MARKS = "HARDCASE_ISOLATED=1 RAY_AUTH_TOKEN=for-the-lab"
+_MARKS = "HARDCASE_ISOLATED=1 RAY_AUTH_TOKEN=for-the-lab RAY_DEFAULT_OBJECT_STORE_MAX_MEMORY_BYTES=200000000"
 """Given no token, Ray would store one in the user's home."""
 
 ISOLATED = (

@@ -1,4 +1,4 @@
-"""A head and worker nodes, each from `ray start`. A worker node sees neither the driver's files nor another's builds."""
+"""A head and worker nodes, each from `ray start`. A worker sees neither the driver's files nor another's builds."""
 
 import os
 import signal
@@ -27,15 +27,19 @@ QUICK_TO_MISS = {
 """For the head. By default it takes Ray a quarter of a minute to give a node up."""
 
 # `ray start --address` insists that clusters are on, so they are on in its process alone, and with the address known.
+# The API server is left out, since it would ask the cloud's metadata addresses what it runs on.
 _RAY = """
-from ray._private import ray_constants, services
+import sys
+sys.modules["ray.serve"] = None  # its commands are most of the time that `ray` takes to load
+from ray._private import node, ray_constants, services
 from ray.scripts.scripts import main
 ray_constants.ENABLE_RAY_CLUSTER = True
 services.node_ip_address_from_perspective = lambda address=None: "127.0.0.1"
+node.Node.start_api_server = lambda *args, **options: None
 main()
 """
 _OWN_FILES = 'mount -t tmpfs none "$1" && mount --bind "$2" "$3" && shift 3 && exec "$@"'
-_COMMON = ("--block", "--num-gpus=0", '--resources={"TPU": 0}', "--object-store-memory=500000000")
+_COMMON = ("--block", "--num-gpus=0", '--resources={"TPU": 0}', "--include-log-monitor=false")
 _ANY_PORTS = ("--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0")
 
 
@@ -49,15 +53,12 @@ def wait_until(condition: Callable[[], object], seconds: float = 600) -> None:
 
 class Node:
     def __init__(self, command: list[str], environment: dict[str, str], log: Path) -> None:
-        self._log = log
         with log.open("w") as file:
             self._process = subprocess.Popen(command, env=environment, stdout=file, stderr=file)
-
-    def wait(self) -> Self:
-        wait_until(lambda: "Ray runtime started" in self._log.read_text() or not self.alive)
+        # Two nodes that start at once on one machine choose the same names for their sockets.
+        wait_until(lambda: "Ray runtime started" in log.read_text() or not self.alive)
         if not self.alive:
-            raise RuntimeError(f"`ray start` failed: {self._log.read_text()}")
-        return self
+            raise RuntimeError(f"`ray start` failed: {log.read_text()}")
 
     @property
     def alive(self) -> bool:
@@ -89,14 +90,11 @@ class Lab:
         self.folder = self._root / "driver"
         self.folder.mkdir()
         os.environ.update(QUIET, RAY_TMPDIR=str(self._root))
-        # A head that finds this file does not ask the cloud's metadata addresses what it runs on.
-        (self._root / "ray_bootstrap_config.yaml").write_text("{}")
         self._nodes: list[Node] = []
-        head = ["--head", "--port=6379", "--num-cpus=0", "--include-dashboard=false", "--disable-usage-stats"]
-        self._start([], head, {"HOME": str(self._root), **head_environment}).wait()
+        head = ["--head", "--port=6379", "--num-cpus=0", "--no-monitor", "--disable-usage-stats"]
+        self._start([], head, head_environment)
 
     def add(self, cores: int = 1, **environment: str) -> Node:
-        """It has joined when its `wait` returns."""
         builds, usual = work_folder(f"cluster/builds-{len(self._nodes)}"), cache_folder() / "programs"
         usual.mkdir(parents=True, exist_ok=True)
         apart = ["unshare", "--mount", "sh", "-c", _OWN_FILES, "sh", str(self.folder), str(builds), str(usual)]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from benchmarks.cluster.lab import ADDRESS, Lab, Node, wait_until
 from benchmarks.load import Load, write_problems
 from benchmarks.serving import serving
+from hardcase.formats.record import StoredTest
 from hardcase.formats.run import RunFolder
 
 LEFT = "has left the cluster"
@@ -67,10 +68,15 @@ def forge_through_mishaps(words: Sequence[object], run: Path, victim: Node, afte
     return moments
 
 
-def suites_in(run: Path) -> dict[str, object]:
-    """For each problem, its status, its tests in order, and the tokens that it was charged."""
+class Forged(NamedTuple):
+    status: str
+    tests: tuple[StoredTest, ...]
+    tokens: int
+
+
+def suites_in(run: Path) -> dict[str, Forged]:
     return {
-        record.problem: (record.status, record.suite and record.suite.tests, record.tokens)
+        record.problem: Forged(record.status, record.suite.tests if record.suite else (), record.tokens)
         for record in (folder.load() for folder in RunFolder(run).folders())
     }
 

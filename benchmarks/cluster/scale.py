@@ -2,24 +2,28 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import pyarrow.parquet
 
 from benchmarks.cluster.made_up import write_source
 from benchmarks.cluster.usage import cpu_seconds
-from benchmarks.common import store, work_folder
+from benchmarks.common import work_folder
 from benchmarks.load import resident_megabytes
 from hardcase.forge.tally import Tally
 from hardcase.formats.run import RunFolder
 
 COUNTS = (1_200, 12_000)
 STEPS = ("forge", "resume", "show", "export")
+_GROWING = ("seconds", "cpu_seconds", "driver_megabytes", "all_megabytes")
 _SAMPLE_SECONDS = 0.25
+_SLACK = 1.25
 
 
 def _words(step: str, folder: Path) -> list[object]:
@@ -38,7 +42,8 @@ def _measure(step: str, folder: Path) -> dict[str, float]:
     if earlier.pop("done", False):
         return earlier
     if step != "forge" or not earlier:
-        earlier = dict.fromkeys(("seconds", "cpu_seconds", "driver_megabytes", "all_megabytes", "sittings"), 0)
+        earlier = dict.fromkeys((*_GROWING, "sittings"), 0)
+    loads: list[float] = []
     figures, cpu, started = {**earlier, "sittings": earlier["sittings"] + 1}, 0.0, time.monotonic()
     command = [sys.executable, "-m", "hardcase", *map(str, _words(step, folder))]
     with (folder / f"{step}.log").open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as process:
@@ -50,6 +55,8 @@ def _measure(step: str, folder: Path) -> dict[str, float]:
             cpu = max(cpu, cpu_seconds(process.pid))
             figures["cpu_seconds"] = round(earlier["cpu_seconds"] + cpu, 2)
             figures["seconds"] = round(earlier["seconds"] + time.monotonic() - started, 1)
+            loads.append(os.getloadavg()[0])
+            figures["machine_load"] = round(statistics.fmean(loads), 1)
             for name, below in (("driver_megabytes", False), ("all_megabytes", True)):
                 figures[name] = max(figures[name], round(resident_megabytes(process.pid, descendants=below)))
             path.with_suffix(".new").write_text(json.dumps(figures))
@@ -69,7 +76,7 @@ def _check(folder: Path, count: int) -> None:
         sys.exit(f"of {count} problems, {tally.statuses['ready']} are ready and {rows} exported: see {folder}")
 
 
-def main() -> None:
+def measure() -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as name:  # so that neither count pays for the builds
         write_source(Path(name) / "source.jsonl", 1)
         _measure("forge", Path(name))
@@ -82,13 +89,19 @@ def main() -> None:
         _check(folder, count)
     few, many = COUNTS
     growth = {
-        step: {name: round(sizes[many][name] / sizes[few][name], 2) for name in sizes[few] if name != "sittings"}
+        step: {name: round(sizes[many][name] / sizes[few][name], 2) for name in _GROWING}
         for step, sizes in steps.items()
     }
     method = (
         "made-up problems that share a validator, a generator and 3 programs, with 2 commands of their own; the local "
-        f"pool; `resume` is the same forge again; CPU is of all processes; resident size every {_SAMPLE_SECONDS} s"
+        f"pool; `resume` is the same forge again; CPU is of all processes; resident size every {_SAMPLE_SECONDS} s; "
+        "`seconds` is wall-clock time, which means little where `machine_load` is above the cores"
     )
-    figures = {"method": method, "steps": steps, "growth": growth}
-    print(json.dumps(figures, indent=1))
-    store("cluster_scale", figures)
+    limits = {"cpu_seconds": _SLACK * many / few, "all_megabytes": _SLACK}
+    misses = [
+        f"{step}'s {name} grew {growth[step][name]} times"
+        for step in STEPS
+        for name, most in limits.items()
+        if growth[step][name] > most
+    ]
+    return {"method": method, "steps": steps, "growth": growth, "misses": misses}

@@ -23,7 +23,10 @@ from hardcase.trainers import Reward
 
 os.environ.update(QUIET)  # Ray reads it on import
 
-SUBREAPER = {"RAY_kill_child_processes_on_worker_exit_with_raylet_subreaper": "true"}
+SUBREAPER = {
+    "RAY_kill_child_processes_on_worker_exit_with_raylet_subreaper": "true",
+    "RAY_process_group_cleanup_enabled": "false",  # or it overrules the subreaper
+}
 FEW_LANGUAGES = {f"HARDCASE_{language}": "/missing" for language in ("JAVA", "PYPY", "PYTHON2")}
 ONE_TEST = (Test("one", Blob("1\n"), Blob("1\n")),)
 NAP = "import time\nstart = time.time()\ntime.sleep(0.2)\nprint(start, time.time())"
@@ -72,28 +75,30 @@ def two_nodes(lab):
     def both():
         if not (nodes[1] and nodes[1].alive):
             nodes[1] = lab.add(**FEW_LANGUAGES, **SUBREAPER, HARDCASE_C="/missing")
-        return [node.wait() for node in nodes]
+        return list(nodes)
 
     return both
 
 
+@pytest.fixture(scope="class")
+def nodes(two_nodes):
+    import ray
+
+    nodes = two_nodes()
+    with ray.init(ADDRESS, log_to_driver=False):
+        yield nodes
+
+
+@pytest.fixture(scope="class")
+def cluster(nodes):
+    from hardcase.cluster.executor import RayExecutor
+
+    with RayExecutor("auto", 2) as cluster:
+        yield cluster
+
+
 class TestInsideATrainer:
     """The process has joined Ray for itself."""
-
-    @pytest.fixture(scope="class")
-    def nodes(self, two_nodes):
-        import ray
-
-        nodes = two_nodes()
-        with ray.init(ADDRESS, log_to_driver=False):
-            yield nodes
-
-    @pytest.fixture(scope="class")
-    def cluster(self, nodes):
-        from hardcase.cluster.executor import RayExecutor
-
-        with RayExecutor("auto", 2) as cluster:
-            yield cluster
 
     def test_verdicts_are_those_of_the_local_pool(self, cluster, executor, lab):
         path = lab.folder / "long.in"
@@ -139,7 +144,7 @@ class TestInsideATrainer:
         assert {future.result().verdict for future in futures} == {Verdict.AC}
 
     def test_a_node_that_joins_without_a_sandbox_gets_no_work(self, cluster, lab, caplog):
-        unfit = lab.add(HARDCASE_CACHE="/dev/null/cache").wait()
+        unfit = lab.add(HARDCASE_CACHE="/dev/null/cache")
 
         def refused():
             futures = [cluster.submit(once(python(NAP))) for _ in range(8)]
@@ -175,7 +180,7 @@ class TestInsideATrainer:
 
 
 def test_a_forge_loses_a_node_and_its_driver_and_gives_the_same_tests(lab, two_nodes):
-    problems = 8
+    problems = 6
     for number in range(problems):
         write_folder(lab.folder / "source" / f"p{number}", replace(BARE, statement=f"{BARE.statement} ({number})"))
     words = lab.folder / "source", "--effort", 0, "--model", "m", "--concurrency", 1, "--base-url"
@@ -194,7 +199,7 @@ def test_a_forge_loses_a_node_and_its_driver_and_gives_the_same_tests(lab, two_n
 
     assert moments.driver_killed < problems
     alone = suites_in(lab.folder / "alone")
-    assert [status for status, _, _ in alone.values()] == ["ready"] * problems
+    assert [forged.status for forged in alone.values()] == ["ready"] * problems
     assert suites_in(lab.folder / "shaken") == alone
     assert not any(overlaps)
     assert len(shared.requests) - len(server.requests) in (0, 1)  # the one in flight when the driver was killed

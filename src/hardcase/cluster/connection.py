@@ -82,6 +82,9 @@ def _start(cores: int) -> None:
         # The API server asks the cloud's metadata addresses even with the dashboard and usage reports off, and no
         # option keeps it from starting.
         patch("ray._private.node.Node.start_api_server"),
+        # One machine needs no autoscaler, and no logs are sent to the driver.
+        patch("ray._private.node.Node.start_monitor"),
+        patch("ray._private.node.Node.start_log_monitor"),
     ):
         ray.init(
             LOCAL,

@@ -68,6 +68,8 @@ class Dispatcher:
         self._lock, self._closed = threading.Lock(), False
         with ExitStack() as stack:
             stack.enter_context(connected(address, jobs))
+            # Ray imports pydantic.v1 on its first pickle, which fails if the caller's thread is importing it too.
+            ray.put(None)
             self._task = _judging_task(release_here())
             self._survey()
             self._connection = stack.pop_all()

@@ -1,0 +1,114 @@
+"""Programs a second on Ray and in the local pool, on the same cores."""
+
+import os
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from benchmarks.cluster.lab import ADDRESS, Lab
+from benchmarks.cluster.made_up import CORRECT
+from benchmarks.cluster.usage import cpu_seconds
+from benchmarks.quality.problems import problems_of
+from hardcase.blob import Blob
+from hardcase.judge.cores import usable_cores
+from hardcase.judge.local import LocalExecutor
+from hardcase.judge.tasks import Executor, Judging
+from hardcase.problem import Limits, Program, Test, Verdict
+
+LEAST_SHARE = 0.85
+PROGRAMS = {"real": 400, "tiny_40_tests": 300, "tiny_1_test": 1000}
+"""The target is for the real ones. The others show what a message costs."""
+
+
+@dataclass
+class _Turns:
+    """What a side spent on a workload, over all of its turns."""
+
+    verdicts: list[Verdict] = field(default_factory=list)
+    seconds: float = 0.0
+    driver_cpu: float = 0.0
+    all_cpu: float = 0.0
+
+    def take(self, executor: Executor, tasks: Sequence[Judging]) -> None:
+        all_cpu, driver_cpu, started = cpu_seconds(os.getpid()), time.process_time(), time.perf_counter()
+        self.verdicts += _judge(executor, tasks)
+        self.seconds += time.perf_counter() - started
+        self.driver_cpu += time.process_time() - driver_cpu
+        self.all_cpu += cpu_seconds(os.getpid()) - all_cpu
+
+    def figures(self) -> dict[str, float]:
+        return {
+            "programs_a_second": round(len(self.verdicts) / self.seconds, 1),
+            "driver_cpu_ms": round(1000 * self.driver_cpu / len(self.verdicts), 2),
+            "all_cpu_ms": round(1000 * self.all_cpu / len(self.verdicts), 1),
+        }
+
+
+def _judge(executor: Executor, tasks: Sequence[Judging]) -> list[Verdict]:
+    return [future.result().verdict for future in list(map(executor.submit, tasks))]
+
+
+def _workloads() -> dict[str, list[Judging]]:
+    real = [
+        Judging(program, problem.tests, problem.limits, problem.checker)
+        for problem in problems_of("python").values()
+        for program in (*problem.correct, *problem.incorrect)
+    ]
+    tests = tuple(Test(str(n), Blob(f"{n}\n"), Blob(f"{2 * n}\n")) for n in range(40))
+    tiny = {"tiny_40_tests": tests, "tiny_1_test": tests[:1]}
+    return {
+        "real": random.Random(0).sample(real, PROGRAMS["real"]),
+        **{name: [Judging(Program(CORRECT[0], "cpp"), tiny[name], Limits())] * PROGRAMS[name] for name in tiny},
+    }
+
+
+def _round(executor: Executor, workloads: dict[str, list[Judging]], turns: dict[str, _Turns]) -> None:
+    nap = Judging(Program("import time\ntime.sleep(0.2)", "python3"), workloads["tiny_1_test"][0].tests, Limits())
+    # Until every core is at work at once, a worker or an actor is still starting.
+    for _ in range(20):
+        started = time.perf_counter()
+        _judge(executor, [nap, workloads["tiny_1_test"][0]] * 4 * executor.jobs)
+        if time.perf_counter() - started < 1.2:
+            break
+    for name, tasks in workloads.items():
+        turns[name].take(executor, tasks)
+
+
+def measure() -> dict[str, Any]:
+    from hardcase.cluster.executor import RayExecutor  # after the caller has set Ray's variables
+
+    workloads, cores = _workloads(), usable_cores()
+    local, ray = ({name: _Turns() for name in workloads} for _ in range(2))
+    with LocalExecutor(cores) as executor:
+        _round(executor, workloads, local)
+    with Lab() as lab:
+        for share in filter(None, (cores // 2, cores - cores // 2)):
+            lab.add(share)
+        with RayExecutor(ADDRESS) as cluster:
+            _round(cluster, workloads, ray)
+            _round(cluster, workloads, ray)
+    with LocalExecutor(cores) as executor:
+        _round(executor, workloads, local)
+
+    figures = {
+        name: {
+            "programs": len(tasks),
+            "local": local[name].figures(),
+            "ray": ray[name].figures(),
+            "ray_over_local": round(local[name].seconds / ray[name].seconds, 3),
+            "verdicts_that_differ": sum(a != b for a, b in zip(local[name].verdicts, ray[name].verdicts, strict=True)),
+            "cores_one_driver_feeds": round(local[name].all_cpu / ray[name].driver_cpu),
+        }
+        for name, tasks in workloads.items()
+    }
+    share = figures["real"]["ray_over_local"]
+    return {
+        "method": "`real`: a seeded sample of the programs of codeforces-python-30.jsonl on their problems' tests, to "
+        "the first failure; `tiny`: one compiled C++ program; the turns are local, Ray, Ray, local, and no Ray "
+        "process runs in the local ones; the driver, a head and two nodes from `ray start` all share the cores; CPU "
+        "is for each program; `cores_one_driver_feeds` is projected: a program's CPU over the driver's",
+        "workloads": figures,
+        "misses": [f"Ray reaches {share} of the local pool, under {LEAST_SHARE}"] if share < LEAST_SHARE else [],
+    }
