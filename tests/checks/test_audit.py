@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pytest
 from supervised import HIGH, LOW, PROBLEM, SEARCH, SLIPS, case, checker, kinds, python
 
 from hardcase.checks.audit import audit_problem
@@ -92,7 +93,7 @@ def test_lazy_programs(executor):
 def test_problems_come_back_in_order_and_the_unfit_are_counted(executor):
     plain = replace(LABELLED, checker=Comparison(), validators=(), correct=(LOW,))
     problems = [plain, replace(plain, id="b", unfit="interactive problem"), replace(plain, id="c", tests=())] * 3
-    audits = [audit for [audit] in audit_all(executor, ([problem] for problem in problems))]
+    audits = [audit for [audit] in audit_all(executor, ([problem] for problem in problems), pytest.fail)]
     assert [audit.problem for audit in audits] == ["sum", "b", "c"] * 3
     summary = Summary()
     for audit in audits:

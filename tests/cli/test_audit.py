@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from reported import write_run
 
 SUM = "print(sum(map(int, input().split())))"
 
@@ -53,3 +54,11 @@ def test_a_bad_row_is_named_and_the_rest_is_audited(hardcase, write):
     done = hardcase("audit", write("a.jsonl", bad, row("2_A")), "--json")
     assert (done.returncode, json.loads(done.stdout)["problem"]) == (2, "2_A")
     assert "1_A" in done.stderr
+
+
+def test_test_data_that_is_lost_costs_only_its_problem(hardcase, tmp_path):
+    folder = write_run(tmp_path).folder("leaky")
+    folder.blob(folder.load().suite.tests[0].input).path.unlink()
+    done = hardcase("audit", tmp_path, "--problem", "leaky", "--problem", "p2", "--json")
+    assert (done.returncode, json.loads(done.stdout)["problem"]) == (2, "p2")
+    assert "leaky: " in done.stderr and "cannot be read" in done.stderr

@@ -2,11 +2,12 @@
 
 import queue
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from hardcase.checks.audit import Audit, audit_problem
+from hardcase.errors import InputError
 from hardcase.judge.tasks import Executor
 from hardcase.problem import Problem
 from hardcase.quality.rates import Rate, Rates
@@ -15,8 +16,21 @@ _BYTES_IN_FLIGHT = 2**31
 _FINISHED_AHEAD = 1000
 
 
-def audit_all(executor: Executor, problems: Iterable[Sequence[Problem]]) -> Iterator[list[Audit]]:
-    """Each item is one problem with each of its suites. Results come in order, while later problems are judged."""
+def audit_all(
+    executor: Executor, problems: Iterable[Sequence[Problem]], skip: Callable[[InputError], None]
+) -> Iterator[list[Audit]]:
+    """Each item is one problem with each of its suites. Results come in order, while later problems are judged.
+
+    `skip` is told of each problem whose test data cannot be read.
+    """
+    for future in _in_order(executor, problems):
+        try:
+            yield future.result()
+        except InputError as error:
+            skip(error)
+
+
+def _in_order(executor: Executor, problems: Iterable[Sequence[Problem]]) -> Iterator[Future[list[Audit]]]:
     width = executor.jobs + 1  # a problem may have a single program, and so keep only one core busy
     pending: deque[Future[list[Audit]]] = deque()
     weights: dict[Future[list[Audit]], int] = {}
@@ -31,9 +45,9 @@ def audit_all(executor: Executor, problems: Iterable[Sequence[Problem]]) -> Iter
             while len(weights) >= width or sum(weights.values()) > _BYTES_IN_FLIGHT:
                 del weights[finished.get()]
             while pending and (pending[0].done() or len(pending) > _FINISHED_AHEAD):
-                yield pending.popleft().result()
+                yield pending.popleft()
         while pending:
-            yield pending.popleft().result()
+            yield pending.popleft()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
 
@@ -42,7 +56,10 @@ def _audit_suites(executor: Executor, suites: Sequence[Problem]) -> list[Audit]:
     # A program that steered one of the suites would flatter it, so held-out rates use what all of them held out.
     splits = [problem.held_out for problem in suites if problem.held_out is not None]
     held_out = frozenset.intersection(*splits) if splits else None
-    return [audit_problem(executor, replace(problem, held_out=held_out)) for problem in suites]
+    try:
+        return [audit_problem(executor, replace(problem, held_out=held_out)) for problem in suites]
+    except InputError as error:
+        raise InputError(f"{suites[0].id}: {error}") from error
 
 
 @dataclass

@@ -60,6 +60,10 @@ def command(
     ids = _shared_ids([suite.ids() for suite in (first, *others)], sample, seed) if compared else []
     unread: list[InputError] = []
 
+    def skip(error: InputError) -> None:
+        unread.append(error)
+        warn(f"{error}; skipped")
+
     def problems() -> Iterator[list[Problem]]:
         if not compared:
             yield from ([item] for item in first)
@@ -67,13 +71,12 @@ def command(
             try:
                 yield [suite.get(problem_id) for suite in (first, *others)]
             except InputError as error:
-                unread.append(error)
-                warn(f"{error}; skipped")
+                skip(error)
 
     summaries = [Summary() for _ in names]
     total = len(ids) if compared else first.count
     with open_executor(jobs, cluster, options) as executor, progress("Auditing", total) as advance:
-        for audits in audit_all(executor, problems()):
+        for audits in audit_all(executor, problems(), skip):
             for name, summary, audit in zip(names, summaries, audits, strict=True):
                 summary.add(audit)
                 if as_json:
