@@ -32,6 +32,15 @@ def test_a_run_is_counted_while_a_forge_holds_a_problem(hardcase, run):
     assert (totals["tokens"], totals["core_hours"], totals["held_out"]["tnr"]) == (4000, 2, 35 / 40)
 
 
+def test_every_reason_for_a_drop_is_counted_beside_many_others(hardcase, tmp_path):
+    run = RunFolder.create(tmp_path)
+    for number in range(28):
+        add(run, f"p{number}", "failed", f"cause {number // 2}")
+    add(run, "talks", "dropped", "interactive problem")
+    shown = hardcase("show", tmp_path).stdout
+    assert "1 dropped: interactive problem" in shown and "4 for 2 other reasons" in shown
+
+
 def test_a_record_of_a_later_format_is_named_and_left_out(hardcase, tmp_path):
     run = write_run(tmp_path)
     path = run.folder("p2").record_path

@@ -7,6 +7,9 @@ from hardcase.cli.display import say, table
 from hardcase.forge.tally import Tally
 from hardcase.formats.record import Record
 
+_MOST_REASONS = 12
+"""Beside those for a drop, which are all shown."""
+
 
 def line_for(record: Record) -> str:
     start = f"{record.problem}: {record.status}"
@@ -37,8 +40,13 @@ def show_tally(tally: Tally) -> None:
             say(f"Held-out mutants killed, where there is no TNR: {tally.synthetic}")
     statuses = ", ".join(f"{count:,} {status}" for status, count in tally.statuses.most_common())
     say(f"Problems: {statuses or 'none'}. Spent: {tally.tokens:,} tokens, {tally.cpu_seconds / 3600:.3f} core-hours.")
-    for (status, reason), count in tally.reasons.most_common(12):
-        say(f"  {count:,} {status}: {reason}")
+    others = [key for key, _ in tally.reasons.most_common() if key[0] != "dropped"][_MOST_REASONS:]
+    for (status, reason), count in tally.reasons.most_common():
+        if (status, reason) not in others:
+            say(f"  {count:,} {status}: {reason}")
+    if others:
+        count = sum(tally.reasons[key] for key in others)
+        say(f"  {count:,} for {len(others):,} other reasons, which `hardcase show RUN --json` lists")
 
 
 def projection(tally: Tally, total: int, disk_bytes: int) -> str:
