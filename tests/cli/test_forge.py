@@ -47,22 +47,42 @@ def test_a_killed_forge_resumes_to_the_same_tests_and_asks_nothing_twice(hardcas
     assert suite(tmp_path / "killed") == suite(tmp_path / "whole")
 
 
+def reply_to(batch, usage=None):
+    """Answers the open requests, and gives their bodies."""
+    requests = [json.loads(line) for line in (batch / "requests.jsonl").read_text().splitlines()]
+    with (batch / "replies.jsonl").open("a") as file:
+        for request in requests:
+            body = completion(REPLIES[agent_of(request["body"]["messages"])]) | ({"usage": usage} if usage else {})
+            response = {"status_code": 200, "body": body}
+            print(json.dumps({"custom_id": request["custom_id"], "response": response}), file=file)
+    return [request["body"] for request in requests]
+
+
 def test_a_batch_asks_all_at_once_and_goes_on(hardcase, tmp_path):
     batch = tmp_path / "batch"
     words = "forge", write_folder(tmp_path / "largest"), "-o", tmp_path / "run", "--batch", batch, "--effort", 0
     done = hardcase(*words, "--json", "--model", "m")
     assert (done.returncode, json.loads(done.stdout)["status"]) == (3, "waiting")
-    with (batch / "replies.jsonl").open("w") as file:
-        for request in map(json.loads, (batch / "requests.jsonl").read_text().splitlines()):
-            assert request["body"]["model"] == "m"
-            response = {"status_code": 200, "body": completion(REPLIES[agent_of(request["body"]["messages"])])}
-            print(json.dumps({"custom_id": request["custom_id"], "response": response}), file=file)
+    assert {body["model"] for body in reply_to(batch)} == {"m"}
     done = hardcase(*words, "--json")
     line = json.loads(done.stdout)
     assert (done.returncode, line["status"], line["tests"], line["correct"]["total"]) == (0, "ready", 5, 1)
     assert not list(batch.glob("requests*"))
     done = hardcase(*words, "--sample", 1)
     assert all(word in done.stdout for word in ("the source's", "forged", "Projected", "hardcase report"))
+    assert "again, without --ask-again" in hardcase(*words, "--ask-again").stderr
+
+
+def test_replies_that_are_paid_for_count_against_the_budget_and_are_always_read(hardcase, tmp_path):
+    batch = tmp_path / "batch"
+    words = "forge", write_folder(tmp_path / "largest"), "-o", tmp_path / "run", "--batch", batch, "--effort", 0
+    words += "--run-tokens", 15_000, "--json"
+    assert hardcase(*words).returncode == 3
+    asked = reply_to(batch, {"prompt_tokens": 1000, "completion_tokens": 14_000})
+    done = hardcase(*words)
+    assert 1 < len(asked) < 5
+    assert json.loads(done.stdout)["tokens"] == 15_000 * len(asked)
+    assert "--run-tokens" in done.stderr and not list(batch.glob("requests*"))
 
 
 def test_shards_write_into_one_run(hardcase, tmp_path):
@@ -82,6 +102,9 @@ def test_shards_write_into_one_run(hardcase, tmp_path):
         (("--problem", "nope"), "nope"),
         (("--shard", "3/2"), "--shard"),
         (("--faults", "missing.jsonl"), "missing.jsonl"),
+        (("--faults", "largest/correct", "--effort", "0"), "--effort"),
+        (("--holdout", "nan"), "--holdout"),
+        (("--model", "m", "--temperature", "nan"), "temperature"),
         (("--ask-again",), "--model"),
         (("--model", "m", "--extra-body", "[1]"), "JSON object"),
         (("-o", "largest"), "not a RUN"),

@@ -71,7 +71,7 @@ class Desk:
         if request.id in self.open:
             return
         cost = request.estimated_tokens + self.reply_tokens
-        spent = sum(reply.prompt_tokens + reply.completion_tokens for reply in self.replies.values())
+        spent = sum(reply.tokens for reply in self.replies.values())
         promised = sum(question.tokens for question in self.open.values())
         if self.token_budget is None or spent + promised + cost <= self.token_budget:
             self.open[request.id] = Question(agent, round, request, cost)

@@ -1,7 +1,8 @@
 """`hardcase forge`."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
@@ -84,6 +85,10 @@ def command(
     asked = models.model_options(model, temperature, max_tokens, extra_body)
     if ask_again and not order.has_model:
         raise InputError("--ask-again needs a model to ask: give --model or --batch")
+    if faults and not effort:
+        raise InputError("--effort 0 does not harden, so --faults would not be used: give --effort 1 or more")
+    if holdout and math.isnan(holdout):
+        raise InputError("--holdout nan: give a fraction from 0 to 1")
 
     problems = open_source(source, layout=layout, tests=tests, ids=problem, sample=sample, seed=seed, warn=warn)
     ids = _part_of(problems.ids(), part, parts)
@@ -97,11 +102,12 @@ def command(
 
     suffix = f"-shard-{part}-of-{parts}" if shard else ""
     with (
-        models.open_model(asked, base_url, batch, suffix) as transport,
+        models.open_model(asked, base_url, batch, suffix, ask_again) as transport,
         closing(_open_pool(jobs, cluster, len(ids), options)) as pool,
     ):
-        left = None if run_tokens is None else run_tokens // parts - _spent(run, part, parts)
-        asker = Asker(transport, -(-concurrency // parts), left) if transport else None
+        paid = transport.paid_for() if transport else {}
+        left = None if run_tokens is None else _tokens_left(run, run_tokens, paid, part, parts)
+        asker = Asker(transport, -(-concurrency // parts), left, paid) if transport else None
         driver, resplit = Driver(run, intake, order, pool, asker, warn), 0
         with progress("Forging", None if retry_failed else len(ids), lambda: driver.unchanged) as step:
             for record in driver.forge(ids):
@@ -114,7 +120,8 @@ def command(
     if resplit:
         warn(f"{resplit:,} problems keep the split that they were first forged with: --holdout needs a new RUN.")
     if asker and asker.out_of_tokens:
-        warn("The RUN's token budget is reached. To go on, run this command again with a higher --run-tokens.")
+        again = "with a higher --run-tokens" + ", and without --ask-again" * ask_again
+        warn(f"The RUN's token budget is reached. To go on, run this command again {again}.")
     if not json:
         forge_summary.show_tally(tally)
     if sample and tally.problems and problems.total:
@@ -139,9 +146,14 @@ def _part_of(ids: Iterable[str], part: int, parts: int) -> list[str]:
     return [key for key in ids if int(digest_of(key), 16) % parts == part]
 
 
-def _spent(run: RunFolder, part: int, parts: int) -> int:
-    records = (folder.load() for folder in run.folders())
-    return sum(record.tokens for record in records if _part_of([record.problem], part, parts))
+def _tokens_left(run: RunFolder, budget: int, paid: Mapping[str, int], part: int, parts: int) -> int:
+    """A batch's replies are paid for before any record holds them."""
+    unread, spent = dict(paid), 0
+    for record in (folder.load() for folder in run.folders()):
+        spent += record.tokens if _part_of([record.problem], part, parts) else 0
+        for exchange in record.exchanges:
+            unread.pop(exchange.id, None)
+    return (budget - sum(unread.values())) // parts - spent
 
 
 def _open_pool(jobs: int | None, cluster: str | None, problems: int, options: JudgeOptions) -> Pool:

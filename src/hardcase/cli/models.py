@@ -56,7 +56,9 @@ def model_options(
 
 
 @contextmanager
-def open_model(options: ModelOptions, base_url: str | None, batch: Path | None, suffix: str) -> Iterator[Model | None]:
+def open_model(
+    options: ModelOptions, base_url: str | None, batch: Path | None, suffix: str, ask_again: bool
+) -> Iterator[Model | None]:
     if base_url and batch:
         raise InputError("--batch calls no server: give --base-url or --batch, not both")
     if base_url and not options.name:
@@ -69,7 +71,8 @@ def open_model(options: ModelOptions, base_url: str | None, batch: Path | None, 
         if model.open_requests:
             warn(
                 f"{model.open_requests:,} requests wait in {', '.join(map(str, model.files))}. "
-                f"Put the replies in {batch / 'replies*.jsonl'}, and run this command again."
+                f"Put the replies in {batch / 'replies*.jsonl'}, and run this command again"
+                + (", without --ask-again." if ask_again else ".")
             )
             if not options.name:
                 warn("They name no model. If your batch runner needs one, run this command again with --model.")

@@ -1,7 +1,7 @@
 """Put a problem's open requests to the model, within the run's budget, and store each reply as it comes."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, as_completed
 from dataclasses import replace
 from functools import partial
@@ -33,10 +33,13 @@ def in_background(step: Callable[[], T]) -> Future[T]:
 class Asker:
     """One for a run, and safe from many threads."""
 
-    def __init__(self, model: Model, concurrency: int, tokens_left: int | None) -> None:
+    def __init__(
+        self, model: Model, concurrency: int, tokens_left: int | None, paid: Mapping[str, int] | None = None
+    ) -> None:
+        """`paid` has the tokens of the replies that are at hand. They are already taken from `tokens_left`."""
         self.concurrency = concurrency
         self.out_of_tokens = False
-        self._model, self._left = model, tokens_left
+        self._model, self._left, self._paid = model, tokens_left, paid or {}
         self._in_flight = 0
         self._changed = threading.Condition()
 
@@ -53,7 +56,7 @@ class Asker:
 
     def _ask(self, question: Question) -> Reply | None:
         def affordable() -> bool:
-            return self._left is None or question.tokens <= self._left
+            return self._left is None or question.request.id in self._paid or question.tokens <= self._left
 
         with self._changed:
             # Replies in flight may cost less than was set aside for them.
@@ -67,7 +70,7 @@ class Asker:
             reply = self._model.ask(question.request)
             if reply:
                 reply = _counted(question, reply)
-                cost = reply.prompt_tokens + reply.completion_tokens
+                cost = reply.tokens - self._paid.get(reply.id, 0)
             return reply
         finally:
             with self._changed:
@@ -82,7 +85,7 @@ class Asker:
 
 def _counted(question: Question, reply: Reply) -> Reply:
     """A server that reports no usage must not escape the budgets."""
-    if reply.error or reply.prompt_tokens or reply.completion_tokens:
+    if reply.error or reply.tokens:
         return reply
     written = len(reply.text) // CHARACTERS_A_TOKEN
     return replace(reply, prompt_tokens=question.request.estimated_tokens, completion_tokens=written)

@@ -54,6 +54,9 @@ class BatchModel:
     def open_requests(self) -> int:
         return len(self._open)
 
+    def paid_for(self) -> dict[str, int]:
+        return self._replies.tokens()
+
     def ask(self, request: Request) -> Reply | None:
         if reply := self._replies.get(request.id):
             return reply

@@ -52,6 +52,9 @@ class LiveModel:
         self._patient_client = self._client.with_options(max_retries=RETRIES)
         self._has_answered = False
 
+    def paid_for(self) -> dict[str, int]:
+        return {}
+
     def ask(self, request: Request) -> Reply:
         # The client would also retry a spent quota, a wrong address and an hour's time-out. So the first try has no
         # retries, and only a failure that may pass goes on to the client that has them.

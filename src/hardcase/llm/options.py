@@ -1,5 +1,6 @@
 """Which model is asked and how, for the live and the batch transport alike."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ class ModelOptions:
     """More fields for the body of every request. They win over the others."""
 
     def __post_init__(self) -> None:
+        if not math.isfinite(self.temperature or 0):
+            raise InputError(f"the temperature is {self.temperature}: give a number, such as 0.7")
         for field in ("messages", "stream"):
             if field in (self.extra_body or {}):
                 raise InputError(f"the extra body cannot set {field!r}: leave that field out")

@@ -1,5 +1,6 @@
 """What is asked of a model, and what comes back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -37,8 +38,15 @@ class Reply:
     completion_tokens: int = 0
     model: str = ""
 
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
 
 class Model(Protocol):
+    def paid_for(self) -> Mapping[str, int]:
+        """The tokens of each reply that is at hand before it is asked for, by id."""
+
     def ask(self, request: Request) -> Reply | None:
         """None when the reply will come later, in a batch.
 

@@ -17,6 +17,7 @@ class _Place(NamedTuple):
     path: Path
     offset: int
     worth: int
+    tokens: int
 
 
 class ReplyFiles:
@@ -24,6 +25,10 @@ class ReplyFiles:
         self._places: dict[str, _Place] = {}
         for path in paths:
             self._index(path, warn)
+
+    def tokens(self) -> dict[str, int]:
+        """What each reply cost, by id."""
+        return {request_id: place.tokens for request_id, place in self._places.items()}
 
     def get(self, request_id: str) -> Reply | None:
         place = self._places.get(request_id)
@@ -55,7 +60,7 @@ class ReplyFiles:
                     continue
                 worth = 0 if reply.error else 1 if reply.cut_off else 2
                 if reply.id not in self._places or worth > self._places[reply.id].worth:
-                    self._places[reply.id] = _Place(path, offset, worth)
+                    self._places[reply.id] = _Place(path, offset, worth, reply.tokens)
         if damaged > _NAMED_LINES:
             warn(f"{path}: {damaged - _NAMED_LINES:,} more lines were skipped; it should hold one batch result a line")
 
