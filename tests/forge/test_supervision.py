@@ -98,6 +98,15 @@ def test_a_checker_that_accepts_nothing_fails_the_problem_and_blames_no_program(
     assert record.reason.startswith("no usable checker")
 
 
+def test_a_checker_that_fails_on_a_valid_input_is_not_taken_for_a_dispute(forge):
+    crashes = checker("out = raw.split()", "out = raw.split(); 1 / (n - 500)")
+    record, forged = forge(replace(PROBLEM, checker=crashes), effort=0)
+    assert "n500" not in names(forged)
+    assert (record.status, record.reason) == ("weak", "checker-crash")
+    assert "ZeroDivisionError" in message(record, "checker-crash")
+    assert "tests-disputed" not in {finding.kind for finding in record.findings}
+
+
 def test_missing_samples_are_only_a_note(forge):
     record, _ = forge(replace(TOOLED, tests=(), incorrect=()), effort=0)
     assert (record.status, message(record, "statement-no-samples")) == ("ready", "The problem has no samples.")

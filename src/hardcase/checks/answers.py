@@ -36,6 +36,8 @@ class Admission:
     """`invalid`, `slow`, `disputed` (no strict majority) or `beaten` (an output was better than the majority's)."""
     runs: tuple[tuple[Program, Run], ...] = ()
     dissenters: tuple[Program, ...] = ()
+    unjudged: bool = False
+    """There is no majority because the checker fails on every output, even against that output itself."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,10 @@ class Jury:
                     refusal = f"{program.name} beats the majority's answer: {ruling(run.stdout, answer).message}"
                     return replace(ballot, refusal=refusal, cause="beaten")
             return replace(ballot, test=draft.with_answer(answer), dissenters=tuple(program for program, _ in against))
+        own = [ruling(output, output) for output in _outputs(ballot)]
+        if own and all(each.verdict is Verdict.JE for each in own):
+            refusal = f"The checker fails on every correct program's output: {own[0].message[-300:]}"
+            return replace(ballot, refusal=refusal, cause="disputed", unjudged=True)
         said = [run.stdout.excerpt(80).strip() if run.verdict is Verdict.AC else "(a crash)" for _, run in votes]
         refusal = f"No majority of the correct programs agrees on its answer. They gave: {' | '.join(said)}"
         return replace(ballot, refusal=refusal, cause="disputed")

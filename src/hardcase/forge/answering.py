@@ -137,6 +137,10 @@ def _findings(jury: Jury, admissions: Sequence[Admission]) -> list[Finding]:
         return f"{draft.name or draft.detail}\nInput: {draft.input.excerpt()!r}"
 
     findings = []
+    if failed := [a for a in _smallest(admissions, "disputed") if a.unjudged]:
+        first = failed[0]
+        message = f"{len(failed)} valid inputs cannot be judged. {first.refusal}\nThe smallest: {shown(first.draft)}"
+        findings.append(Finding("checker-crash", "error", message))
     if len(jury.voters) == 1:
         message = f"The answers rest on {jury.voters[0].name} alone: no other correct program is usable."
         findings.append(Finding("program-lone", "note", message))
@@ -146,7 +150,7 @@ def _findings(jury: Jury, admissions: Sequence[Admission]) -> list[Finding]:
         ("beaten", "checker-beaten", "on which an output beat the majority's answer"),
         ("slow", "tests-slow", "that take the correct programs too long"),
     ):
-        if left := _smallest(admissions, cause):
+        if left := [a for a in _smallest(admissions, cause) if not a.unjudged]:
             fate = "Kept, if they are the setter's" if jury.problem.package else "Left out"
             message = f"{fate}: {len(left)} inputs {what}. {left[0].refusal}\nThe smallest: {shown(left[0].draft)}"
             findings.append(Finding(kind, "note", message))
