@@ -5,8 +5,8 @@ import sys
 
 from benchmarks.common import store
 from benchmarks.quality.figures import figures
-from benchmarks.quality.problems import all_problems, problems_of
-from benchmarks.quality.rows import ROWS, forge_row
+from benchmarks.quality.problems import all_problems
+from benchmarks.quality.rows import ROWS, forge_row, use_own_builds
 from hardcase.judge.cores import usable_cores
 
 
@@ -17,11 +17,12 @@ def main() -> None:
     parser.add_argument("--seed", type=int, action="append", help="of the splits: 0, 1 and 2 by default")
     parser.add_argument("--jobs", type=int, default=usable_cores())
     args = parser.parse_args()
+    use_own_builds()
     seeds, waiting = args.seed or [0, 1, 2], 0
     for seed in seeds:
         for name in args.row or ROWS:
             if seed == 0 or not ROWS[name].needs_hacker:
-                ids = args.problem or list(problems_of("cpp") if ROWS[name].cold else all_problems())
+                ids = args.problem or list(all_problems())
                 waiting += forge_row(name, seed, ids, args.jobs)
     if waiting:
         sys.exit(f"{waiting} requests have no stored reply: they are in build/bench/quality/batch")

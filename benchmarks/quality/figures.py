@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from benchmarks.quality.problems import all_problems, problems_of, set_aside
-from benchmarks.quality.rows import PLAIN, ROWS, journals, run_path
+from benchmarks.quality.rows import EVERYTHING, PLAIN, ROWS, journals, run_path
 from hardcase.forge.journal import Journal
 from hardcase.forge.memo import Memo, Meter
 from hardcase.formats.record import Record
@@ -45,7 +45,7 @@ def figures(seeds: Sequence[int]) -> dict[str, object]:
         "set_aside": set_aside(),
         **{data_set: set(problems_of(data_set)) for data_set in ("cpp", "python")},
     }
-    names = [name for name, row in ROWS.items() if not row.cold]
+    names = list(ROWS)
     with LocalExecutor() as executor:
         suites = {(DATA_SET, seed): _data_set(executor, seed) for seed in seeds}
     pooled = [DATA_SET, *(name for name in names if not ROWS[name].needs_hacker)]
@@ -62,10 +62,10 @@ def figures(seeds: Sequence[int]) -> dict[str, object]:
             name: {
                 group: Counter(r.status for r in _records(name) if r.problem in ids) for group, ids in groups.items()
             }
-            for name in (PLAIN, "everything")
+            for name in (PLAIN, EVERYTHING)
         },
-        "rounds": {"cpp": _rounds(PLAIN, groups["cpp"]), "all": _rounds("everything", groups["all"])},
-        "cpu": _cpu(_records("cold")),
+        "rounds": {"cpp": _rounds(PLAIN, groups["cpp"]), "all": _rounds(EVERYTHING, groups["all"])},
+        "cpu": _cpu([record for record in _records(EVERYTHING) if record.problem in groups["cpp"]]),
     }
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from unittest.mock import patch
 
 from benchmarks.common import work_folder
 from benchmarks.quality.problems import all_problems, samples_only
@@ -22,6 +21,8 @@ from hardcase.llm.batch import BatchModel
 from hardcase.llm.options import ModelOptions
 from hardcase.problem import Problem
 
+EVERYTHING = "everything"
+"""It is forged first, with no builds and no results to share, so that its CPU is what a user pays."""
 PLAIN = "plain-1x"
 """The other rows take its split, and those with no model take its validator, checker and generator."""
 
@@ -32,6 +33,10 @@ def run_path(name: str, seed: int = 0) -> Path:
 
 def journals() -> Path:
     return work_folder("quality/journals")
+
+
+def use_own_builds() -> None:
+    os.environ.update(HARDCASE_CACHE=str(work_folder("quality/builds")), HARDCASE_CACHE_MB="20480")
 
 
 def _plain(problem: Problem) -> Problem:
@@ -63,8 +68,6 @@ class Row:
     settings: Settings
     prepare: Callable[[Problem], Problem] = _as_it_is
     borrows_tools: bool = False
-    cold: bool = False
-    """It shares no builds and no results with other rows, so that its CPU is what a user pays."""
 
     @property
     def needs_hacker(self) -> bool:
@@ -73,15 +76,14 @@ class Row:
 
 
 ROWS = {
+    EVERYTHING: Row("Everything", Settings()),
     PLAIN: Row("`--effort 0` at 1x", Settings(effort=0)),
     "plain-5x": Row("`--effort 0` at 5x", Settings(effort=0, scale=5)),
     "search": Row("Search alone", Settings(harden="search")),
     "hacker": Row("The hacker alone", Settings(harden="model")),
-    "everything": Row("Everything", Settings()),
     "hidden": Row("Everything, labelled wrong programs hidden", Settings(), _labelled_hidden),
     "three": Row("Three commands", Settings(effort=0), _three_commands, borrows_tools=True),
     "three-search": Row("Three commands, and search", Settings(harden="search"), _three_commands, borrows_tools=True),
-    "cold": Row("Everything, with nothing cached", Settings(), cold=True),
 }
 
 
@@ -90,11 +92,10 @@ def forge_row(name: str, seed: int, ids: Sequence[str], jobs: int) -> int:
     row, work, problems, path = ROWS[name], work_folder("quality"), all_problems(), run_path(name, seed)
     borrows = row.borrows_tools or seed != 0
     settings = replace(row.settings, seed=seed)
-    order = Order(settings, has_model=not borrows, ask_early=True, journals=None if row.cold else journals())
+    order = Order(settings, has_model=not borrows, ask_early=True, journals=journals())
     tools = _with_tools if borrows else _as_it_is
     intake = Intake(lambda key: row.prepare(tools(samples_only(problems[key]))))
     with (
-        patch.dict(os.environ, {"HARDCASE_CACHE": str(work / "cold-builds")} if row.cold else {}),
         BatchModel(work / "batch", ModelOptions("model"), suffix=f"-{path.name}") as batch,
         closing(LocalPool(jobs, len(ids), order.options)) as pool,
     ):

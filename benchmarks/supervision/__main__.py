@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks.common import data_file, store, work_folder
 from benchmarks.quality.problems import FILES, problems_of
 from benchmarks.quality.replies import stored_model
+from benchmarks.quality.rows import EVERYTHING, PLAIN, run_path, use_own_builds
 from benchmarks.supervision import planted, public_tests
 from hardcase.formats.run import RunFolder, is_run
 from hardcase.formats.source import open_source
@@ -30,12 +31,13 @@ METHOD = {
 
 
 def main() -> None:
-    quality = work_folder("quality")
+    use_own_builds()
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--run", type=Path, default=quality / "plain-1x", help="the RUN whose programs get the faults")
+    parser.add_argument("--run", type=Path, default=run_path(PLAIN), help="the RUN whose programs get the faults")
     run = parser.parse_args().run
     if not is_run(run):
-        subprocess.run([sys.executable, "-m", "benchmarks.quality", "--row", run.name], check=True)
+        rows = ("--row", EVERYTHING, "--row", run.name)
+        subprocess.run([sys.executable, "-m", "benchmarks.quality", "--seed", "0", *rows], check=True)
     folder = work_folder("supervision")
     problems = [problem for problem in open_source(run) if not problem.unfit]
     forged = {problem.id: problem for problem in problems}
@@ -51,7 +53,7 @@ def main() -> None:
             if name == "cpp":
                 figures["cpp_generated_tests"] = public_tests.validity(executor, own, "stored")
             figures[f"{name}_audit"] = public_tests.own_rejections(executor, lines, own, forged)
-        runs = [path for path in dict.fromkeys([run, quality / "everything"]) if is_run(path)]
+        runs = [path for path in dict.fromkeys([run, run_path(EVERYTHING)]) if is_run(path)]
         figures["forged_rejections"] = {p.name: public_tests.forged_rejections(executor, RunFolder(p)) for p in runs}
     figures["open_requests"] = batch.open_requests
     store("supervision", figures)
