@@ -48,7 +48,7 @@ def wait_until(condition: Callable[[], object], seconds: float = 600) -> None:
     while not condition():
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {seconds} s in vain")
-        time.sleep(0.05)
+        time.sleep(0.1)
 
 
 class Node:

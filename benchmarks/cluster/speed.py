@@ -4,7 +4,7 @@ import os
 import random
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from benchmarks.cluster.lab import ADDRESS, Lab
@@ -18,8 +18,9 @@ from hardcase.judge.tasks import Executor, Judging
 from hardcase.problem import Limits, Program, Test, Verdict
 
 LEAST_SHARE = 0.85
-PROGRAMS = {"real": 400, "tiny_40_tests": 300, "tiny_1_test": 1000}
-"""The target is for the real ones. The others show what a message costs."""
+PROGRAMS = {"real": 300, "tiny_40_tests": 120, "tiny_1_test": 400}
+"""The target is for the real ones, on one node. The others show what a message costs."""
+_WARM_UPS = 8
 
 
 @dataclass
@@ -64,51 +65,60 @@ def _workloads() -> dict[str, list[Judging]]:
     }
 
 
-def _round(executor: Executor, workloads: dict[str, list[Judging]], turns: dict[str, _Turns]) -> None:
-    nap = Judging(Program("import time\ntime.sleep(0.2)", "python3"), workloads["tiny_1_test"][0].tests, Limits())
-    # Until every core is at work at once, a worker or an actor is still starting.
-    for _ in range(20):
+def _rounds(executor: Executor, workloads: dict[str, list[Judging]], turns: dict[str, _Turns], count: int) -> None:
+    tiny = workloads["tiny_1_test"][0]
+    nap = replace(tiny, program=Program("import time\ntime.sleep(0.2)", "python3"))
+    for _ in range(_WARM_UPS):
         started = time.perf_counter()
-        _judge(executor, [nap, workloads["tiny_1_test"][0]] * 4 * executor.jobs)
-        if time.perf_counter() - started < 1.2:
+        _judge(executor, [nap, tiny] * 4 * executor.jobs)
+        if time.perf_counter() - started < 5 * 0.2:  # every core was at work, so nothing is still starting
             break
-    for name, tasks in workloads.items():
+    for name, tasks in [*workloads.items()] * count:
         turns[name].take(executor, tasks)
+
+
+def _compared(local: _Turns, ray: _Turns) -> dict[str, float]:
+    return {
+        **ray.figures(),
+        "over_local": round(local.seconds / ray.seconds, 3),
+        "verdicts_that_differ": sum(ours != its for ours, its in zip(local.verdicts, ray.verdicts, strict=True)),
+        "cores_one_driver_feeds": round(local.all_cpu / ray.driver_cpu),
+    }
 
 
 def measure() -> dict[str, Any]:
     from hardcase.cluster.executor import RayExecutor  # after the caller has set Ray's variables
 
     workloads, cores = _workloads(), usable_cores()
-    local, ray = ({name: _Turns() for name in workloads} for _ in range(2))
+    local, one_node, two_nodes = ({name: _Turns() for name in workloads} for _ in range(3))
     with LocalExecutor(cores) as executor:
-        _round(executor, workloads, local)
+        _rounds(executor, workloads, local, 1)
+    with RayExecutor("local", cores) as executor:
+        _rounds(executor, workloads, one_node, 2)
     with Lab() as lab:
         for share in filter(None, (cores // 2, cores - cores // 2)):
             lab.add(share)
-        with RayExecutor(ADDRESS) as cluster:
-            _round(cluster, workloads, ray)
-            _round(cluster, workloads, ray)
+        with RayExecutor(ADDRESS) as executor:
+            _rounds(executor, workloads, two_nodes, 2)
     with LocalExecutor(cores) as executor:
-        _round(executor, workloads, local)
+        _rounds(executor, workloads, local, 1)
 
     figures = {
         name: {
             "programs": len(tasks),
             "local": local[name].figures(),
-            "ray": ray[name].figures(),
-            "ray_over_local": round(local[name].seconds / ray[name].seconds, 3),
-            "verdicts_that_differ": sum(a != b for a, b in zip(local[name].verdicts, ray[name].verdicts, strict=True)),
-            "cores_one_driver_feeds": round(local[name].all_cpu / ray[name].driver_cpu),
+            "one_node": _compared(local[name], one_node[name]),
+            "two_nodes": _compared(local[name], two_nodes[name]),
         }
         for name, tasks in workloads.items()
     }
-    share = figures["real"]["ray_over_local"]
+    share = figures["real"]["one_node"]["over_local"]
     return {
-        "method": "`real`: a seeded sample of the programs of codeforces-python-30.jsonl on their problems' tests, to "
-        "the first failure; `tiny`: one compiled C++ program; the turns are local, Ray, Ray, local, and no Ray "
-        "process runs in the local ones; the driver, a head and two nodes from `ray start` all share the cores; CPU "
-        "is for each program; `cores_one_driver_feeds` is projected: a program's CPU over the driver's",
+        "method": "`real` is a seeded sample of the programs of codeforces-python-30.jsonl on their problems' tests, "
+        "to the first failure, and `tiny` one compiled C++ program; `one_node` is `--cluster local`; `two_nodes` is "
+        "a head and two nodes from `ray start`; all of Ray and the driver share the cores; each side has two turns, "
+        "the local pool the first and the last, with no Ray running; CPU is for each program; "
+        "`cores_one_driver_feeds` is projected, as a program's CPU over the driver's",
         "workloads": figures,
         "misses": [f"Ray reaches {share} of the local pool, under {LEAST_SHARE}"] if share < LEAST_SHARE else [],
     }

@@ -1,14 +1,21 @@
 """What a process and its descendants use, as the kernel counts it."""
 
 import os
+from collections import defaultdict
 from pathlib import Path
-
-from benchmarks.load import children
 
 
 def family(pid: int) -> list[int]:
     """Parents come before their children."""
-    return [pid, *(member for child in children(pid) for member in family(child))]
+    # By each process's parent, since the kernel lists children by thread, and Ray has hundreds.
+    children = defaultdict(list)
+    for other in map(int, filter(str.isdecimal, os.listdir("/proc"))):
+        if fields := _stat(other):
+            children[int(fields[1])].append(other)
+    members = [pid]
+    for member in members:
+        members += children[member]
+    return members
 
 
 def command_of(pid: int) -> str:
@@ -17,12 +24,17 @@ def command_of(pid: int) -> str:
 
 def cpu_seconds(pid: int) -> float:
     """With that of its descendants, living or waited for."""
-    ticks = (_read(member, "stat").rpartition(")")[2].split()[11:15] for member in family(pid))
+    ticks = (_stat(member)[11:15] for member in family(pid))
     return sum(int(count) for four in ticks for count in four) / os.sysconf("SC_CLK_TCK")
+
+
+def _stat(pid: int) -> list[str]:
+    """The fields after its name."""
+    return _read(pid, "stat").rpartition(")")[2].split()
 
 
 def _read(pid: int, name: str) -> str:
     try:
-        return Path(f"/proc/{pid}/{name}").read_text()
+        return Path(f"/proc/{pid}/{name}").read_text(errors="replace")
     except OSError:
         return ""

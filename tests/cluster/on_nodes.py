@@ -129,6 +129,25 @@ class TestInsideATrainer:
         assert cluster.submit(task).result().overhead_seconds > 0
         assert {runs.overhead_seconds for runs in on_every_node(cluster, nodes, task)} == {0}
 
+    def test_a_large_suite_goes_back_to_the_node_that_has_it(self, cluster, monkeypatch):
+        from hardcase.cluster.dispatch import Dispatcher
+
+        places, conclude = [], Dispatcher._conclude
+        monkeypatch.setattr(Dispatcher, "_conclude", lambda *args: (places.append(args[3]), conclude(*args)))
+        a, b = (Judging(python(NAP), (Test("long", Blob(x * 50_000), Blob()),), Limits(10)) for x in "ab")
+
+        def nodes_of(*tasks):
+            places.clear()
+            for future in list(map(cluster.submit, tasks)):
+                future.result()
+            return set(places)
+
+        def apart_and_back():
+            """Ray spills a request to another node while it takes the first for busy, so this can need a few tries."""
+            return len(nodes_of(a, b)) == 2 and nodes_of(a) != nodes_of(b) == nodes_of(b) != nodes_of(a)
+
+        assert any(apart_and_back() for _ in range(10))
+
     def test_a_language_goes_to_the_node_that_has_it(self, cluster):
         task = once(Program("#include <unistd.h>\nint main() { usleep(200000); }", "c"))
         assert {f.result().runs[0].verdict for f in [cluster.submit(task) for _ in range(6)]} == {Verdict.AC}

@@ -6,10 +6,12 @@ import subprocess
 import sys
 
 import pytest
-from processes import alive, eventually, family
+from processes import alive
 
 from benchmarks.cluster.isolation import attempts_to_leave, listening_addresses
+from benchmarks.cluster.lab import wait_until
 from benchmarks.cluster.made_up import write_source
+from benchmarks.cluster.usage import family
 
 
 def test_a_local_cluster_keeps_to_this_machine_and_leaves_nothing(tmp_path):
@@ -23,12 +25,12 @@ def test_a_local_cluster_keeps_to_this_machine_and_leaves_nothing(tmp_path):
             processes.update(family(audit.pid))
             return audit.poll() is not None
 
-        eventually(watch, 900)
+        wait_until(watch)
         lines = list(map(json.loads, audit.stdout))
     assert [(line["correct"]["accepted"], line["invalid_tests"]) for line in lines] == [(2, 0)] * 2
     assert addresses == {"127.0.0.1"}
     assert attempts_to_leave() == 0
-    eventually(lambda: not alive(processes))
+    wait_until(lambda: not alive(processes))
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,8 @@ def _connect(address: str, jobs: int | None) -> None:
         else:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, RayError, RuntimeError, ValueError) as error:
+        if address == "auto" and isinstance(error, ConnectionError):
+            raise InputError("cluster auto: no Ray runs on this machine. Use `ray start`, or give `local`.") from error
         cause = " ".join(str(error.__cause__ or error).split())
         raise InputError(f"cluster {address}: {cause} (hardcase must run on one of the cluster's nodes)") from error
 

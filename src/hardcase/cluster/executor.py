@@ -49,4 +49,5 @@ class RayExecutor:
             stored = stow(by_value(task.tests))
             self._stored.put(suite, stored, weight_of(task.tests))
         work = partial(Station.run, message=by_value(replace(task, tests=())), suite=suite)
-        return Request(work, needs, suite, builds, (stored,))
+        # A small suite travels with each request, and naming a node would keep Ray from reusing a worker's lease.
+        return Request(work, needs, None if isinstance(stored, bytes) else suite, builds, (stored,))
