@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -38,17 +37,15 @@ def _words(folder: Path, ids: Sequence[str]) -> list[object]:
 
 
 def measure(ids: Sequence[str]) -> dict[str, Any]:
-    """The RUN of one process is kept, and resumes."""
-    work, seconds = work_folder("cluster/forge"), {}
+    """The RUN of one process is kept in build/bench/cluster/forge: remove that folder after a change to the forge."""
+    work = work_folder("cluster/forge")
     Forging([*_words(work, ids), "--jobs", 1], work / f"alone-{len(ids)}").wait()
     alone, found = suites_in(work / f"alone-{len(ids)}"), {}
     with Lab(**QUICK_TO_MISS) as lab:
-        words, victim, started = _words(lab.folder, ids), [lab.add(), lab.add()][-1], time.monotonic()
+        words, victim = _words(lab.folder, ids), [lab.add(), lab.add()][-1]
         Forging([*words, "--cluster", ADDRESS], lab.folder / "steady").wait()
-        seconds["steady"] = round(time.monotonic() - started)
         moments = forge_through_mishaps(words, lab.folder / "shaken", victim, after=max(1, len(ids) // 5))
-        seconds["shaken"] = round(time.monotonic() - started) - seconds["steady"]
-        for name in seconds:
+        for name in ("steady", "shaken"):
             found[name] = suites_in(lab.folder / name)
             shutil.rmtree(work / name, ignore_errors=True)
             shutil.copytree(lab.folder / name, work / name)
@@ -62,7 +59,6 @@ def measure(ids: Sequence[str]) -> dict[str, Any]:
         "tests": sum(len(suite.tests) for suite in alone.values()),
         "same_as_one_process": {name: len(ids) - len(keys) for name, keys in differing.items()},
         "finished_when": moments._asdict(),
-        "seconds": seconds,
         "attempts_to_leave_loopback": attempts_to_leave(),
         "misses": [f"{key} differs in {name}" for name, keys in differing.items() for key in keys],
     }

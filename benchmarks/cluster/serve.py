@@ -1,5 +1,6 @@
 """`hardcase serve --cluster` loses one of its two nodes under load."""
 
+import os
 import statistics
 from typing import Any
 
@@ -26,6 +27,7 @@ def measure() -> dict[str, Any]:
         "median_seconds": round(percentiles[49], 2),
         "p99_seconds": round(percentiles[98], 2),
         "longest_seconds": round(max(load.latencies), 2),
+        "machine_load": round(os.getloadavg()[0], 1),
         "attempts_to_leave_loopback": attempts_to_leave(),
         "misses": load.wrong[:10],
     }

@@ -89,7 +89,7 @@ def _compared(local: _Turns, ray: _Turns) -> dict[str, float]:
 def measure() -> dict[str, Any]:
     from hardcase.cluster.executor import RayExecutor  # after the caller has set Ray's variables
 
-    workloads, cores = _workloads(), usable_cores()
+    workloads, cores, load = _workloads(), usable_cores(), os.getloadavg()[0]
     local, one_node, two_nodes = ({name: _Turns() for name in workloads} for _ in range(3))
     with LocalExecutor(cores) as executor:
         _rounds(executor, workloads, local, 1)
@@ -119,6 +119,7 @@ def measure() -> dict[str, Any]:
         "a head and two nodes from `ray start`; all of Ray and the driver share the cores; each side has two turns, "
         "the local pool the first and the last, with no Ray running; CPU is for each program; "
         "`cores_one_driver_feeds` is projected, as a program's CPU over the driver's",
+        "load_before": round(load, 2),
         "workloads": figures,
         "misses": [f"Ray reaches {share} of the local pool, under {LEAST_SHARE}"] if share < LEAST_SHARE else [],
     }
