@@ -11,8 +11,8 @@ from typing import Self, get_args
 
 from hardcase.blob import Blob
 from hardcase.errors import InputError
-from hardcase.formats.source import Source, open_source
-from hardcase.judge.languages.names import NAMES, language_named
+from hardcase.formats.source import Source, open_source, require_tests
+from hardcase.judge.languages.names import language_named
 from hardcase.judge.local import LocalExecutor
 from hardcase.judge.options import JudgeOptions
 from hardcase.judge.tasks import Judgement, Judging
@@ -42,12 +42,7 @@ class Judge:
         toolchains: Mapping[str, str | os.PathLike[str]] | None = None,
         uncontained: bool = False,
     ) -> None:
-        multipliers = {_known(label): factor for label, factor in (time_multipliers or {}).items()}
-        if not all(0 < factor < math.inf for factor in multipliers.values()):
-            raise InputError(f"time_multipliers is {time_multipliers}: each must be a positive number")
-        commands = {_known(label): os.fspath(path) for label, path in (toolchains or {}).items()}
-        options = JudgeOptions(uncontained, tuple(multipliers.items()), tuple(commands.items()))
-        self._executor = LocalExecutor(jobs, options)
+        self._executor = LocalExecutor(jobs, JudgeOptions.of(uncontained, time_multipliers, toolchains))
 
     def run(self, problem: Problem, program: Program, *, all_tests: bool = False) -> Judgement:
         """Stops at the first failed test, unless `all_tests` is set."""
@@ -87,8 +82,7 @@ class Judge:
         await asyncio.to_thread(self.close)
 
     def _submit(self, problem: Problem, program: Program, all_tests: bool) -> Future[Judgement]:
-        if problem.unfit or not problem.tests:
-            raise InputError(f"problem {problem.id} cannot be judged: {problem.unfit or 'it has no tests'}")
+        require_tests(problem)
         if not all(isinstance(test.input, Blob) and isinstance(test.answer, Blob) for test in problem.tests):
             raise InputError(f"problem {problem.id}: a test's input and answer must each be a Blob, such as Blob('7')")
         limits = problem.limits
@@ -115,9 +109,3 @@ def _checker(problem: Problem) -> Checker:
         f"problem {problem.id}: its checker must be a Comparison of a known kind ({', '.join(kinds)}) "
         f"or a CustomChecker with a known protocol ({', '.join(protocols)})"
     )
-
-
-def _known(label: str) -> str:
-    if language_named(label) not in NAMES:
-        raise InputError(f"{label!r} is not one of the languages: {', '.join(NAMES)}")
-    return language_named(label)

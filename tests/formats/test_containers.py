@@ -55,13 +55,14 @@ def test_compressed_lines(tmp_path, suffix):
         (b"", "is empty"),
         (b'{"text": 1}\n', "unknown layout, with the columns text"),
         (b"[\n{}\n]", "not JSON Lines"),
+        (b"id,description\n1,Sum\n", "not Parquet, Arrow, zip or JSON Lines"),
         (LINES.decode().encode("utf-16"), "UTF-16"),
         (b'{"id": ' + b"[" * 100_000, "nested too deeply"),
         (b"PAR1" + bytes(99), "cut off"),
         (b"PK\3\4" + bytes(99), "cut off"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_that_cannot_be_read_is_named_with_its_cause(tmp_path, content, cause):
     (tmp_path / "rows").write_bytes(content)
@@ -73,6 +74,8 @@ def test_missing_files(tmp_path):
     for name, cause in (("rows.parquet", "no such file"), ("*.parquet", "nothing matches"), ("", "holds no problems")):
         with pytest.raises(InputError, match=cause):
             open_source(tmp_path / name)
+    with pytest.raises(InputError, match="a URL is not read"):
+        open_source("http://127.0.0.1/rows.parquet")
 
 
 def test_shards_are_read_in_order_past_a_damaged_one(tmp_path):

@@ -132,6 +132,15 @@ def test_nothing_is_replaced_without_force_and_never_the_source(tmp_path, source
     assert only(tmp_path / "out").tests and sorted(path.name for path in tmp_path.iterdir()) == ["in", "out"]
 
 
+@pytest.mark.parametrize("name", ["runs", "runs/first", "runs/first/problems", "in/rows.jsonl"])
+def test_force_replaces_no_part_of_a_run_or_of_the_source(tmp_path, source, write, name):
+    folder = RunFolder.create(tmp_path / "runs" / "first").folder("a")
+    folder.path.mkdir()
+    with pytest.raises(InputError, match="an export never"):
+        write(source.parent, "trl", name, force=True)
+    assert folder.path.is_dir() and only(source).tests
+
+
 def test_new_tests_say_what_they_kill(tmp_path, source, write):
     problem = only(source)
     folder = RunFolder.create(tmp_path / "run").folder(problem.id)

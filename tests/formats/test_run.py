@@ -9,6 +9,7 @@ from hardcase.blob import Blob
 from hardcase.errors import InputError
 from hardcase.forge.intake import Intake
 from hardcase.forge.settings import Order
+from hardcase.formats.record import Suite
 from hardcase.formats.run import RunFolder
 from hardcase.problem import Test
 
@@ -30,6 +31,12 @@ def test_the_problem_comes_back_whole(folder, tmp_path):
     assert original.tests[0].input.read() == b"\xff\0\r\n"
     assert folder.path.parent == tmp_path / "run" / "problems"
     assert RunFolder(tmp_path / "run").folder("../a") != folder
+
+
+def test_a_suite_outlasts_a_wait_but_not_a_drop(folder):
+    record = replace(folder.load(), reason="unclear", suite=Suite((folder.put_test(PROBLEM.tests[0]),), PROBLEM.limits))
+    unfit = [folder.forged(replace(record, status=status)).unfit for status in ("waiting", "dropped")]
+    assert unfit == ["", "dropped: unclear"]
 
 
 def test_one_writer_at_a_time(folder):

@@ -71,6 +71,13 @@ def test_tests_join_on_site_and_id(tmp_path):
         open_source(main, tests=write_rows(tmp_path / "none.jsonl", robust("z")))
 
 
+def test_two_sites_with_one_id_each_get_their_own_forged_tests(tmp_path):
+    main = write_rows(tmp_path / "main.jsonl", plus("a"), plus("a", source="AIZU"))
+    forged = robust("a", "", pairs=[("1 1", "2")]), robust("AIZU:a", "", pairs=[("2 2", "4")])
+    problems, _ = read(main, tests=write_rows(tmp_path / "forged.jsonl", *forged))
+    assert [pairs_of(problem) for problem in problems] == [[("1 1\n", "2\n")], [("2 2\n", "4\n")]]
+
+
 def test_json_lines_load_no_heavy_library(tmp_path):
     code = (
         "import sys; from hardcase.formats.source import open_source; list(open_source(sys.argv[1]));"

@@ -169,6 +169,25 @@ def test_suites_load_once_into_a_bounded_cache():
     assert suites.memory_bytes <= 7000
 
 
+def test_a_suite_that_was_forged_again_is_read_again(executor, tmp_path):
+    async def main():
+        scorer = Scorer(Suites([source]), Turns(executor), RewardOptions())
+        assert (await scorer.score("sum", SAMPLE_ONLY)).total == 1
+        dropped.unlink()
+        source.problem = SUM
+        return [await scorer.score("sum", completion) for completion in (RIGHT, SAMPLE_ONLY)]
+
+    dropped = tmp_path / "dropped.in"
+    source = One(replace(SUM, tests=(Test("dropped", Blob.at(dropped, dropped.write_text("1 2\n")), Blob("3\n")),)))
+    assert [(score.reward, score.total) for score in asyncio.run(main())] == [(1.1, 5), (-0.1, 5)]
+
+
+@pytest.mark.parametrize("completion", [None, {"content": RIGHT}, [RIGHT]])
+def test_what_is_no_completion_is_named(executor, completion):
+    with pytest.raises(InputError, match="text or a list of chat messages"):
+        scores(executor, SUM, [completion])
+
+
 def test_failing_the_checker_pays_the_least_and_never_raises(executor):
     failing = [fenced(READ + f"print(a + b if a != 7 else 'x{n}')") for n in range(MANY_FAILURES + 1)]
     results = scores(executor, BRITTLE, failing, on_error="raise")

@@ -46,13 +46,12 @@ def command(
     with open_executor(jobs, cluster, options) as executor:
         # Workers start and compile while the source is read. What goes wrong there comes up again below.
         builds = [executor.submit(Running(program, (), Limits())) for program in given[: executor.jobs]]
-        from hardcase.formats.source import open_source
+        from hardcase.formats.source import open_source, require_tests
 
         problems = open_source(source, layout=layout, tests=tests, ids=problem or (), warn=warn)
         chosen = [problems.get(key) for key in dict.fromkeys(problem)] if problem else [_only_problem(source, problems)]
         for one in chosen:
-            if one.unfit or not one.tests:
-                raise InputError(f"{source}: problem {one.id} cannot be judged: {one.unfit or 'it has no tests'}")
+            require_tests(one)
         wait(builds)
 
         most = None if every_test else 1

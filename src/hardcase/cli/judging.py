@@ -1,6 +1,5 @@
 """The options of every command that runs programs."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Annotated
@@ -8,8 +7,6 @@ from typing import Annotated
 import typer
 
 from hardcase.errors import InputError
-from hardcase.judge.languages import language_named
-from hardcase.judge.languages.names import NAMES
 from hardcase.judge.options import JudgeOptions
 from hardcase.judge.tasks import Executor
 
@@ -30,20 +27,15 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line
 
 
 def judge_options(uncontained: bool = False, multipliers: Sequence[str] | None = None) -> JudgeOptions:
-    return JudgeOptions(uncontained, tuple(sorted(dict(map(_multiplier, multipliers or ())).items())))
+    return JudgeOptions.of(uncontained, dict(map(_multiplier, multipliers or ())))
 
 
 def _multiplier(text: str) -> tuple[str, float]:
     label, _, number = text.partition("=")
     try:
-        factor = float(number)
+        return label, float(number)
     except ValueError:
-        factor = math.nan
-    if language_named(label) not in NAMES or not 0 < factor < math.inf:
-        raise InputError(
-            f"--time-multiplier {text}: give one of {', '.join(NAMES)} and a positive number, as in python3=2.5"
-        )
-    return language_named(label), factor
+        raise InputError(f"--time-multiplier {text}: give a language and a number, as in python3=2.5") from None
 
 
 @contextmanager

@@ -125,7 +125,8 @@ class Dispatcher:
     def _survey(self) -> None:
         self._surveyed = time.monotonic()
         with suppress(RayError):  # the head may be restarting
-            cpus = [(node, int(node["Resources"].get("CPU", 0))) for node in ray.nodes() if node["Alive"]]
+            nodes = ray.nodes()  # type: ignore[no-untyped-call]
+            cpus = [(node, int(node["Resources"].get("CPU", 0))) for node in nodes if node["Alive"]]
             self._roster.update({node["NodeID"]: Member(node["NodeManagerHostname"], n) for node, n in cpus if n})
             # The nodes that a request was kept for have left, so it needs new terms.
             for flight in self._flying.values() if self._roster.members else ():
@@ -213,7 +214,7 @@ def _judging_task(release: str) -> Any:
             return node, f"it has hardcase {release_here()}, and the driver has {release}"
         return node, pickle.dumps(own(pickle.loads(errand), node, cargo))
 
-    return ray.remote(
+    return ray.remote(  # type: ignore[call-overload]  # Ray's annotations lack two documented options
         num_cpus=1,
         max_retries=_RETRIES,
         retry_exceptions=[RayActorError, ObjectLostError],

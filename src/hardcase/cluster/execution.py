@@ -104,7 +104,8 @@ class Execution:
         with suppress(RayError, ValueError, OSError):
             for peer in peers if self.build_of(program) is None else ():
                 actor = ray.get_actor(actor_name(self._job, peer))
-                if build := ray.get(actor.build_of.remote(program), timeout=_PEER_SECONDS):
+                build: Any = ray.get(actor.build_of.remote(program), timeout=_PEER_SECONDS)
+                if build:
                     unpack_build(build)
                     return
 

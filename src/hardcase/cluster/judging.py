@@ -83,7 +83,7 @@ def _attempt(errand: Errand, node: str, cargo: Sequence[Any], post: "_Post") -> 
 
 class _Post:
     def __init__(self, job: str, node: str, options: JudgeOptions) -> None:
-        self.actor = (
+        self.actor: Any = (
             ray.remote(Execution)
             .options(
                 name=actor_name(job, node),

@@ -31,13 +31,13 @@ class RayPool:
         return self._dispatcher.cores
 
     def advance(self, folder: ProblemFolder, order: Order) -> list[Question]:
-        questions: list[Question]
         try:
-            questions, parcel = self._dispatcher.submit(partial(_request, folder, order)).result()
+            done: tuple[list[Question], Parcel] = self._dispatcher.submit(partial(_request, folder, order)).result()
         except LostError as error:
             raise ProcessLostError(str(error)) from error
         except CancelledError:
             raise JudgeError("the forge was stopped") from None
+        questions, parcel = done
         parcel.unpack(folder)
         return questions
 

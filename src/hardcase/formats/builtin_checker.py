@@ -3,11 +3,11 @@
 import json
 import re
 from pathlib import Path
+from typing import get_args
 
-from hardcase.problem import Comparison
+from hardcase.problem import Comparison, ComparisonKind
 
 _MARK = "// hardcase comparison: "
-_KINDS = ("default", "tokens", "integers", "reals", "yesno", "lines", "icpc")
 
 
 def source_of(comparison: Comparison) -> str:
@@ -30,4 +30,4 @@ def comparison_in(source: str) -> Comparison | None:
         comparison = Comparison(kind, float(tolerance), tuple(map(str, flags)))
     except (ValueError, TypeError, OverflowError):
         return None
-    return comparison if kind in _KINDS and source_of(comparison) == source else None
+    return comparison if kind in get_args(ComparisonKind) and source_of(comparison) == source else None

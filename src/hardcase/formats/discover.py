@@ -40,6 +40,8 @@ def discover(spec: str, layout: str | None, warn: Callable[[str], None]) -> list
         from hardcase.formats.containers.hub import hub_files
 
         return [store_of(file, layout) for file in hub_files(name)]
+    if spec.startswith(("http://", "https://")):
+        raise InputError(f"{spec}: a URL is not read; download the file, or name a data set on the hub as owner/name")
     raise InputError(f"{spec}: {'nothing matches' if glob.has_magic(spec) else 'no such file or folder'}")
 
 

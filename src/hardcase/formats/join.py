@@ -15,12 +15,13 @@ class Partners:
         for key in index:
             entry = index.find(key)
             assert entry is not None
-            self._by_id.setdefault(_spelling(entry), []).append((entry.site.lower(), key))
+            self._by_id.setdefault(_spelling(entry.id), []).append((entry.site.lower(), key))
             self.count += 1
 
     def of(self, entry: Entry) -> str | None:
         """The row with the same id, and the same site where both name one."""
-        sites = self._by_id.get(_spelling(entry), [])
+        # A RUN, or an export of one, spells the later of two sites' equal ids with its site.
+        sites = self._by_id.get(_spelling(f"{entry.site}:{entry.id}")) or self._by_id.get(_spelling(entry.id), [])
         return next((key for site, key in sites if not site or entry.site.lower() in ("", site)), None)
 
 
@@ -53,6 +54,6 @@ def _brings_checker(partner: Problem, problem: Problem) -> bool:
     return not stated or problem.checker == Comparison()
 
 
-def _spelling(entry: Entry) -> str:
+def _spelling(problem_id: str) -> str:
     """Codeforces problems are `2046/A` in one data set and `2046_A` in the next; APPS has both `0001` and `1`."""
-    return entry.id.replace("/", "_").lstrip("0")
+    return problem_id.replace("/", "_").lstrip("0")

@@ -30,6 +30,12 @@ def is_run(path: Path) -> bool:
     return (path / _MARKER).is_file()
 
 
+def touches_run(path: Path) -> bool:
+    """Whether removing this would take a RUN, or some of its problems, with it."""
+    inside = any(part.name == "problems" and is_run(part.parent) for part in (path, *path.parents))
+    return inside or path.name == _MARKER or any(path.rglob(_MARKER))
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """A reader sees the old content or the new, even when the writer is killed or the disk fills."""
     handle, name = tempfile.mkstemp(_UNFINISHED, dir=path.parent)
@@ -107,7 +113,7 @@ class ProblemFolder:
         return self.put(Blob(_PROGRAMS.dump_json(programs)))
 
     def forged(self, record: Record) -> Problem:
-        """The problem with its suite. When it has none, `unfit` says why."""
+        """The problem with its suite. When it has none, or was dropped since, `unfit` says why."""
         problem, suite = self.original(record), record.suite
         if suite is None:
             return replace(problem, tests=(), unfit=f"{record.status}: {record.reason}")
@@ -119,6 +125,7 @@ class ProblemFolder:
             checker=suite.checker,
             validators=suite.validators,
             generators=suite.generators,
+            unfit=f"dropped: {record.reason}" if record.status == "dropped" else "",
             held_out=frozenset(record.split.held_out),
             tpr=rates.tpr.value,
             tnr=rates.tnr.value,
@@ -181,6 +188,3 @@ class RunFolder:
     def folders(self) -> Iterator[ProblemFolder]:
         for record in sorted(self.path.glob("problems/*/record.json")):
             yield ProblemFolder(record.parent)
-
-    def ids(self) -> list[str]:
-        return [folder.load().problem for folder in self.folders()]

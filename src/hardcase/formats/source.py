@@ -130,6 +130,12 @@ class Source:
         )
 
 
+def require_tests(problem: Problem) -> None:
+    if problem.unfit or not problem.tests:
+        reason = problem.unfit or "it has no tests; forge it, or take tests from a second source"
+        raise InputError(f"problem {problem.id} cannot be judged: {reason}")
+
+
 def open_source(
     spec: str | os.PathLike[str],
     *,

@@ -61,7 +61,7 @@ class RunningChecker:
     def __init__(self, checker: CustomChecker, runner: Runner) -> None:
         """Raises `CompileError`."""
         self._program = runner.ready(checker.program, CHECKER_LIMITS)
-        library = testlib.text_for(checker.program, runner.options.testlib) or ""
+        library = testlib.text_for(checker.program) or ""
         patched = checker.protocol == "testlib" and testlib.speaks_icpc(library)
         self._protocol = _PROTOCOLS["patched testlib" if patched else checker.protocol]
         self._args = (*self._protocol.args, *checker.args)

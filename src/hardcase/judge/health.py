@@ -71,6 +71,6 @@ def _languages(options: JudgeOptions) -> Iterator[Health]:
                 message = judgement.message or judgement.tests[0].message
                 yield Health(part, False, f"{toolchain.command} gave {judgement.verdict} on a sum: {message}", needed)
             elif part == "testlib":
-                yield Health(part, True, str(testlib.header(options.testlib)), needed)
+                yield Health(part, True, str(testlib.header()), needed)
             else:
                 yield Health(part, True, f"{toolchain.command}: {toolchain.version}", needed)

@@ -36,9 +36,9 @@ _BROKEN = {
 }
 
 
-def build_key(program: Program, toolchain: Toolchain, options: JudgeOptions) -> str:
+def build_key(program: Program, toolchain: Toolchain) -> str:
     """The same on two machines when a build from one runs on the other."""
-    library = testlib.text_for(program, options.testlib) or ""
+    library = testlib.text_for(program) or ""
     return digest_of(_RECIPE, platform.machine(), toolchain.version, program.digest, library)
 
 
@@ -124,7 +124,7 @@ class Runner:
         language = LANGUAGES[program.language]
         if not language.cached:
             return language.build(program, workshop)
-        key = build_key(program, workshop.toolchain, self.options)
+        key = build_key(program, workshop.toolchain)
         with self._cache.lock(key):
             if packed := self._cache.get(key):
                 return unpack(packed)

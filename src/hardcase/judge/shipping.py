@@ -22,7 +22,7 @@ class PackedBuild:
 def key_here(program: Program, options: JudgeOptions) -> str | None:
     """None for a language that is not compiled ahead. Raises `ToolchainError`."""
     toolchain = _toolchain(program.language, options)
-    return build_key(program, toolchain, options) if LANGUAGES[program.language].cached else None
+    return build_key(program, toolchain) if LANGUAGES[program.language].cached else None
 
 
 def pack_build(program: Program, options: JudgeOptions) -> PackedBuild | None:

@@ -13,9 +13,9 @@ from hardcase.problem import Program
 INCLUDE = re.compile(r'^\ufeff?[ \t]*#[ \t]*include[ \t]*[<"]testlib\.h[>"]', re.MULTILINE)
 
 
-def header(named: Path | None = None) -> Path:
+def header() -> Path:
     """The one that the user names, or else the copy in the p2d package."""
-    chosen = named or os.environ.get("HARDCASE_TESTLIB")
+    chosen: str | Path | None = os.environ.get("HARDCASE_TESTLIB")
     if not chosen:
         package = importlib.util.find_spec("p2d")
         if package is None or package.origin is None:
@@ -26,17 +26,17 @@ def header(named: Path | None = None) -> Path:
     return Path(chosen)
 
 
-def text_for(program: Program, named: Path | None) -> str | None:
+def text_for(program: Program) -> str | None:
     """The header that the program is compiled with, or None if it includes none."""
     texts = (program.source, *(text for _, text in program.files))
     if program.language != "cpp" or not any(map(INCLUDE.search, texts)):
         return None
-    return dict(program.files).get("testlib.h") or _read(named)
+    return dict(program.files).get("testlib.h") or _read()
 
 
 @cache
-def _read(named: Path | None) -> str:
-    return header(named).read_text(encoding="utf-8", errors="replace")
+def _read() -> str:
+    return header().read_text(encoding="utf-8", errors="replace")
 
 
 def is_pinned(text: str) -> bool:

@@ -29,7 +29,9 @@ def answers_in(completion: Completion, *, thinking: bool = False) -> list[str]:
     if isinstance(completion, str):
         return [_after_thinking(completion, thinking)]
     answers: list[str] = []
-    for message in completion:
+    for message in completion if isinstance(completion, Sequence) else [None]:
+        if not isinstance(message, Mapping):
+            raise InputError(f"a completion must be text or a list of chat messages, not {completion!r:.100}")
         role = message.get("role", "assistant")
         if role == "assistant":
             split_off = bool(message.get("reasoning_content") or message.get("reasoning") or message.get("thinking"))

@@ -45,9 +45,10 @@ class Scorer:
 
     async def score_program(self, problem: str, program: Program | None) -> Score:
         suite = await self.suites.get(problem)
-        if program is None or not self.options.cache:
-            return await self._score(suite, program)
-        return await self._once.get((suite.problem, program.digest), lambda: self._score(suite, program))
+        try:
+            return await self._score_once(suite, program)
+        except InputError:  # forging a RUN again removes the files of the tests that it drops
+            return await self._score_once(await self.suites.get(problem), program)
 
     async def judge(
         self, suite: Suite, program: Program | None, *, all_tests: bool, keep_outputs: bool = False
@@ -67,12 +68,21 @@ class Scorer:
             max_timeouts=self.options.max_timeouts or None,
             keep_outputs=keep_outputs,
         )
-        outcome = await judge_or_blame(self.turns, suite.problem, task)
+        try:
+            outcome = await judge_or_blame(self.turns, suite.problem, task)
+        except InputError:
+            self.suites.forget(suite)
+            raise
         if isinstance(outcome, Failure):
             self._failed(suite, outcome)
         else:
             self._failures_in_a_row = 0
         return outcome
+
+    async def _score_once(self, suite: Suite, program: Program | None) -> Score:
+        if program is None or not self.options.cache:
+            return await self._score(suite, program)
+        return await self._once.get((suite.stamp, program.digest), lambda: self._score(suite, program))
 
     async def _score(self, suite: Suite, program: Program | None) -> Score:
         total = len(suite.tests)

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from hardcase.blob import Blob, digest_of
 from hardcase.errors import InputError
+from hardcase.formats.source import require_tests
 from hardcase.problem import MEGABYTE, Checker, Limits, Problem, Test
 
 _SAMPLE_BYTES = 64 * 1024
@@ -36,16 +37,18 @@ class Suite:
 
     @classmethod
     def of(cls, problem: Problem) -> "Suite":
-        if problem.unfit:
-            raise InputError(f"problem {problem.id} cannot be judged: {problem.unfit}")
-        if not problem.tests:
-            raise InputError(f"problem {problem.id} has no tests: forge it, or take tests from a second source")
+        require_tests(problem)
         return cls(problem.id, problem.tests, problem.limits, problem.checker, _public(problem))
 
     @cached_property
     def memory_bytes(self) -> int:
         held = (blob.size for test in self.tests for blob in (test.input, test.answer) if blob.path is None)
         return sum(held) + _TEST_OVERHEAD_BYTES * len(self.tests)
+
+    @cached_property
+    def stamp(self) -> str:
+        """Tells this suite from the next that is forged for the problem, without reading a test."""
+        return digest_of(self.problem, repr(self.limits), *(f"{test.name} {test.input.size}" for test in self.tests))
 
     @cached_property
     def digest(self) -> str:
@@ -86,6 +89,11 @@ class Suites:
             self._loading[problem] = task = asyncio.create_task(self._load(problem))
             task.add_done_callback(lambda done: done.cancelled() or done.exception())  # all who asked may have left
         return await asyncio.shield(self._loading[problem])
+
+    def forget(self, suite: Suite) -> None:
+        """The problem is read from its source again when it is next asked for."""
+        if self._kept.get(suite.problem) is suite:
+            self.memory_bytes -= self._kept.pop(suite.problem).memory_bytes
 
     async def _load(self, problem: str) -> Suite:
         try:

@@ -2,17 +2,17 @@
 
 import base64
 import logging
-from pathlib import PurePosixPath
-from typing import Annotated, Literal
+from typing import Literal
 
 from fastapi import APIRouter
-from pydantic import AfterValidator, Base64Bytes, BaseModel, Field
+from pydantic import Base64Bytes, BaseModel, Field
 
 from hardcase.blob import Blob
-from hardcase.errors import InputError, JudgeError
+from hardcase.errors import JudgeError
 from hardcase.judge.tasks import Call, Run, Running, Runs
 from hardcase.problem import MEGABYTE, Limits, Program, Verdict
 from hardcase.reward.scorer import LONGEST_PROGRAM
+from hardcase.sandbox.folders import check_names, inside_name
 from hardcase.service.desk import Desk
 
 MOST_SECONDS = 60.0
@@ -23,16 +23,6 @@ _COMPILED = ("cpp", "java")
 _KILLED = -9
 
 
-def _inside(name: str) -> str:
-    path = PurePosixPath(name)
-    if path.is_absolute() or ".." in path.parts or not path.parts or "\0" in name or len(name.encode()) > 255:
-        raise ValueError("a file's name must be a short path inside the working folder")
-    return name
-
-
-FileName = Annotated[str, AfterValidator(_inside)]
-
-
 class RunCode(BaseModel):
     code: str = Field(max_length=LONGEST_PROGRAM)
     language: str = Field(max_length=40, examples=["python"])
@@ -40,8 +30,8 @@ class RunCode(BaseModel):
     compile_timeout: float = Field(10, description="Not used: the judge has its own limit for compilers.")
     run_timeout: float = Field(10, gt=0, description=f"CPU seconds, capped at {MOST_SECONDS:.0f}.")
     memory_limit_MB: int | None = Field(-1, description=f"Capped at {MOST_MEGABYTES}, which -1 stands for.")
-    files: dict[FileName, Base64Bytes | None] = Field({}, max_length=100)
-    fetch_files: list[FileName] = Field([], max_length=100)
+    files: dict[str, Base64Bytes | None] = Field({}, max_length=100)
+    fetch_files: list[str] = Field([], max_length=100)
 
 
 class Step(BaseModel):
@@ -84,11 +74,8 @@ def routes(desk: Desk) -> APIRouter:
 
 def _task(request: RunCode) -> Running:
     language = _LANGUAGES[request.language]
-    files = {str(PurePosixPath(name)): data for name, data in request.files.items() if data is not None}
-    if clash := next(
-        (parent for name in files for parent in PurePosixPath(name).parents if str(parent) in files), None
-    ):
-        raise InputError(f"files: {clash} is both a file and a folder")
+    files = {inside_name(name): data for name, data in request.files.items() if data is not None}
+    check_names(files)
     # Modules and headers must also lie beside the source, which is not in the working folder.
     suffixes = (".py",) if language.startswith("python") else (".h", ".hpp") if language == "cpp" else (".java",)
     beside = tuple((name, data.decode(errors="replace")) for name, data in files.items() if name.endswith(suffixes))

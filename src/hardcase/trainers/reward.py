@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from hardcase.errors import InputError
+from hardcase.judge.options import JudgeOptions
 from hardcase.reward.completion import Completion
 from hardcase.reward.options import OnError, RewardOptions
 from hardcase.reward.score import Score
@@ -62,9 +63,8 @@ class Reward:
             raise InputError("a reward needs a source: a RUN, a data set, or the URL of `hardcase serve`")
         shape = shape_named(shape) if isinstance(shape, str) else shape
         options = RewardOptions(shape, max_timeouts, sample_rule, thinking, on_error, cache, Path(log) if log else None)
-        multipliers = tuple((time_multipliers or {}).items())
         second = os.fspath(tests) if tests else None
-        self._setup = Setup(sources, options, second, jobs, cluster, multipliers, uncontained)
+        self._setup = Setup(sources, options, second, jobs, cluster, JudgeOptions.of(uncontained, time_multipliers))
         plain = Setup(sources[:1], RewardOptions(thinking=thinking, on_error=on_error))
         if self._setup.url and self._setup != plain:
             raise InputError("with a URL, only `thinking` and `on_error` apply: give the rest to `hardcase serve`")

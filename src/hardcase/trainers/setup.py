@@ -1,15 +1,12 @@
 """Chooses what stands behind a `Reward`: a server, a Ray cluster or a pool of local workers."""
 
 import asyncio
-import math
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hardcase.errors import InputError
 from hardcase.formats.source import open_source
-from hardcase.judge.languages import language_named
-from hardcase.judge.languages.names import NAMES
 from hardcase.judge.local import LocalExecutor
 from hardcase.judge.options import JudgeOptions
 from hardcase.judge.tasks import Executor
@@ -29,15 +26,11 @@ class Setup:
     tests: str | None = None
     jobs: int | None = None
     cluster: str | None = None
-    multipliers: tuple[tuple[str, float], ...] = ()
-    uncontained: bool = False
+    judging: JudgeOptions = JudgeOptions()
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
             raise InputError(f"jobs is {self.jobs}: give 1 or more, or None for all cores")
-        for language, factor in self.multipliers:
-            if language_named(language) not in NAMES or not 0 < factor < math.inf:
-                raise InputError(f"time_multipliers has {language}={factor}: give a language and a positive number")
 
     @property
     def url(self) -> str | None:
@@ -58,10 +51,8 @@ class Setup:
         return RemoteScorer(url, self.options.on_error)
 
     def _executor(self) -> Executor:
-        multipliers = tuple((language_named(language), factor) for language, factor in self.multipliers)
-        options = JudgeOptions(uncontained=self.uncontained, multipliers=multipliers)
         if self.cluster is None:
-            return LocalExecutor(self.jobs, options)
+            return LocalExecutor(self.jobs, self.judging)
         from hardcase.cluster.executor import RayExecutor
 
-        return RayExecutor(self.cluster, self.jobs, options)
+        return RayExecutor(self.cluster, self.jobs, self.judging)

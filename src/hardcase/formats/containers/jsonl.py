@@ -83,9 +83,11 @@ class JsonLines:
 
     def _recognise(self) -> Layout:
         errors: list[InputError] = []
+        objects = False
         for number, _, line in itertools.islice(self._lines(), _FIRST_ROWS):
             if not errors:
                 self._refuse_other_text(line)
+            objects |= line.lstrip().startswith(b"{")
             try:
                 columns = Row(parse_json(line, "the row")).values.keys()
             except InputError as error:
@@ -95,6 +97,11 @@ class JsonLines:
                 return layout_of(columns, self._chosen, self._file.name)
             except InputError as error:
                 errors.append(error)
+        if errors and not objects:
+            raise InputError(
+                f"{self._file.name} is not Parquet, Arrow, zip or JSON Lines. If it belongs to a problem's folder, "
+                "name that folder"
+            )
         raise errors[0] if errors else InputError(f"{self._file.name} is empty")
 
     def _refuse_other_text(self, line: bytes) -> None:

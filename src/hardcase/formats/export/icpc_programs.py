@@ -3,9 +3,8 @@
 import re
 from dataclasses import replace
 from importlib.metadata import distribution
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from hardcase.errors import InputError
 from hardcase.formats.builtin_checker import source_of
 from hardcase.formats.export.names import new_folder, safe_name
 from hardcase.formats.export.target import Note
@@ -14,6 +13,7 @@ from hardcase.formats.parts import suffix_of
 from hardcase.judge import testlib
 from hardcase.judge.commands import format_commands
 from hardcase.problem import Comparison, CustomChecker, Problem, Program
+from hardcase.sandbox.folders import inside_name, write_files
 
 _EXIT_42 = """\
 // A testlib validator accepts with exit status 0, and this format wants 42.
@@ -95,7 +95,7 @@ def write_generators(problem: Problem, package: Path) -> None:
 def write_program(program: Program, parent: Path, name: str) -> Path:
     """As one file where it can be, and else as a folder."""
     files = dict(program.files)
-    if header := testlib.text_for(program, None):
+    if header := testlib.text_for(program):
         files["testlib.h"] = testlib.mended(header)
     suffix = suffix_of(program.language)
     if suffix == ".txt":
@@ -110,10 +110,7 @@ def write_program(program: Program, parent: Path, name: str) -> Path:
     folder = new_folder(parent, name, program.name + program.digest)
     main = f"{_main_class(source) if program.language == 'java' else 'main'}{suffix}"
     for file, text in [*files.items(), (f"_{main}" if main in files else main, source)]:
-        if PurePosixPath(file).is_absolute() or ".." in PurePosixPath(file).parts:
-            raise InputError(f"{program.name} has a file {file!r} that leads outside its folder")
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        (folder / file).write_text(text, "utf-8")
+        write_files(folder, {inside_name(file): text.encode()})
     return folder
 
 

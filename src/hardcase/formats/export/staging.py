@@ -42,10 +42,11 @@ def _check(path: Path, place: Path, force: bool, sources: Sequence[Path]) -> Non
         return
     if not (place.is_file() or place.is_dir()):
         raise InputError(f"{path} is not a file or a folder; name another place")
-    if place.is_dir():
-        from hardcase.formats.run import is_run
+    from hardcase.formats.run import is_run, touches_run
 
-        if is_run(place):
-            raise InputError(f"{path} is a RUN, which an export never replaces; name another place")
+    if touches_run(place):
+        raise InputError(f"{path} holds a RUN or a part of one, which an export never replaces; name another place")
+    if any(place.is_relative_to(source.resolve()) and not is_run(source) for source in sources):
+        raise InputError(f"{path} exists inside the source, which an export never changes; name another place")
     if not force:
         raise InputError(f"{path} exists; pass --force to replace it")

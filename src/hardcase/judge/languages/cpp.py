@@ -32,7 +32,7 @@ def _build(program: Program, workshop: Workshop) -> Built:
     alone = len(inputs) == 1
     prelude = "#include <bits/stdc++.h>\n" if alone and _can_come_first(_BITS, source, _CHANGES_LIBRARY) else ""
     flags = ["-O2", *_MAY_OMIT_RETURN]
-    if library := testlib.text_for(program, workshop.options.testlib):
+    if library := testlib.text_for(program):
         files["testlib.h"] = testlib.mended(library).encode()
         # Nearly all of testlib goes unused, and this drops it before it is optimised.
         flags = ["-O1", "-fwhole-program"] if alone else ["-O1"]
