@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from benchmarks.quality.problems import all_problems, problems_of, set_aside
 from benchmarks.quality.rows import EVERYTHING, PLAIN, ROWS, journals, run_path
+from hardcase.checks.rejections import Cause
 from hardcase.forge.journal import Journal
 from hardcase.forge.memo import Memo, Meter
 from hardcase.formats.record import Record
@@ -15,6 +16,7 @@ from hardcase.formats.run import RunFolder
 from hardcase.judge.local import LocalExecutor
 from hardcase.judge.options import JudgeOptions
 from hardcase.judge.tasks import Executor
+from hardcase.problem import Verdict
 from hardcase.quality.matrix import size_of
 from hardcase.quality.outcomes import judge_labelled
 from hardcase.quality.rates import Outcome, Rate, Rates
@@ -36,6 +38,8 @@ class Measured:
     tests: int
     size: int
     tokens: int = 0
+    exposed: Collection[str] = ()
+    """The digests of the accepted programs that it shows to be wrong."""
 
 
 def figures(seeds: Sequence[int]) -> dict[str, object]:
@@ -58,6 +62,7 @@ def figures(seeds: Sequence[int]) -> dict[str, object]:
         "seeds": list(seeds),
         "pooled": {name: _total([s for seed in seeds for s in suites[name, seed]], groups["all"]) for name in pooled},
         "hidden_on_every_labelled": {name: _counts(_every_labelled(name)) for name in (PLAIN, "plain-5x", "hidden")},
+        "survivors": {name: _survivors(suites[name, 0]) for name in titles},
         "statuses": {
             name: {
                 group: Counter(r.status for r in _records(name) if r.problem in ids) for group, ids in groups.items()
@@ -82,6 +87,7 @@ def _forged(name: str, seed: int) -> list[Measured]:
             len(record.suite.tests),
             sum(test.input.size + test.answer.size for test in record.suite.tests),
             record.tokens,
+            {digest for digest, cause in record.quality.causes.items() if cause == Cause.EXPOSED},
         )
         for record in _records(name, seed)
         if record.suite
@@ -111,8 +117,10 @@ def _total(suites: Sequence[Measured], ids: Collection[str]) -> dict[str, object
     suites = [suite for suite in suites if suite.problem in ids]
     rates = [Rates.of(suite.outcomes) for suite in suites]
     pooled = sum(rates, Rates())
+    not_exposed = (outcome for suite in suites for outcome in suite.outcomes if outcome.digest not in suite.exposed)
     return {
         "tpr": _counts(pooled.tpr),
+        "tpr_without_exposed": _counts(Rates.of(not_exposed).tpr),
         "tnr": _counts(pooled.tnr),
         "both_at_least_0.9": [sum(each.qualifies() for each in rates), len(suites)],
         "tests": sum(suite.tests for suite in suites),
@@ -120,6 +128,15 @@ def _total(suites: Sequence[Measured], ids: Collection[str]) -> dict[str, object
         "judging_cpu": round(sum(outcome.seconds for suite in suites for outcome in suite.outcomes), 1),
         "tokens": sum(suite.tokens for suite in suites),
     }
+
+
+def _survivors(suites: Sequence[Measured]) -> list[str]:
+    return [
+        f"{suite.problem} {outcome.name}"
+        for suite in suites
+        for outcome in suite.outcomes
+        if not outcome.correct and outcome.verdict is Verdict.AC
+    ]
 
 
 def _every_labelled(name: str) -> Rate:

@@ -83,18 +83,15 @@ def _attempt(errand: Errand, node: str, cargo: Sequence[Any], post: "_Post") -> 
 
 class _Post:
     def __init__(self, job: str, node: str, options: JudgeOptions) -> None:
-        self.actor: Any = (
-            ray.remote(Execution)
-            .options(
-                name=actor_name(job, node),
-                get_if_exists=True,
-                num_cpus=0,  # the judging tasks have booked them
-                max_concurrency=usable_cores() + _SPARE_THREADS,
-                scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=False),
-                enable_task_events=False,
-            )
-            .remote(job, options)
-        )
+        kind: Any = ray.remote(Execution)
+        self.actor = kind.options(
+            name=actor_name(job, node),
+            get_if_exists=True,
+            num_cpus=0,  # the judging tasks have booked them
+            max_concurrency=usable_cores() + _SPARE_THREADS,
+            scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=False),
+            enable_task_events=False,
+        ).remote(job, options)
         self.fitness = awaited(self.actor.fitness.remote(False))
 
     def refuses(self, errand: Errand) -> bool:
