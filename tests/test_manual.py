@@ -13,6 +13,8 @@ import pytest
 from forging import BARE, FROM_ZERO, TOOLED, fenced, scripted, write_folder
 from scripted_server import ScriptedServer
 
+from benchmarks.results_page import pages
+
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ENVIRONMENT = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
@@ -81,3 +83,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in {re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings}, anchor
+
+
+def test_the_figures_are_those_that_the_benchmarks_stored():
+    for path, text in pages().items():
+        assert path.read_text() == text, "run make bench-results_page"

@@ -1,4 +1,4 @@
-"""Write docs/results.md, and the README's headline figures, from what the benchmarks stored."""
+"""Write docs/results.md, and the figures in the README and docs/cluster.md, from what the benchmarks stored."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from benchmarks.common import RESULTS, ROOT
 from hardcase.quality.rates import Rate
 
-_HEADLINE = re.compile(r"(?<=<!-- figures -->\n).*?(?=<!-- /figures -->)", re.DOTALL)
+_FIGURES = re.compile(r"(?<=<!-- figures -->\n).*?(?=<!-- /figures -->)", re.DOTALL)
 
 
 def _render(template: str) -> str:
@@ -30,9 +30,13 @@ def _render(template: str) -> str:
     return environment.get_template(template).render(stored, machines=sorted({s["machine"] for s in stored.values()}))
 
 
+def _with_figures(page: Path, template: str) -> str:
+    return _FIGURES.sub(lambda _: _render(template), page.read_text())
+
+
 def pages() -> dict[Path, str]:
-    readme = ROOT / "README.md"
+    parts = {ROOT / "README.md": "headline.md.jinja", ROOT / "docs" / "cluster.md": "sizing.md.jinja"}
     return {
         ROOT / "docs" / "results.md": _render("results.md.jinja"),
-        readme: _HEADLINE.sub(lambda _: _render("headline.md.jinja"), readme.read_text()),
+        **{page: _with_figures(page, template) for page, template in parts.items()},
     }
