@@ -96,7 +96,7 @@ def _forged(name: str, seed: int) -> list[Measured]:
 
 def _data_set(executor: Executor, seed: int) -> list[Measured]:
     measured = []
-    for record in _records(PLAIN, seed):
+    for record in (record for record in _records(PLAIN, seed) if record.suite):
         problem = all_problems()[record.problem]
         journal = Journal(journals() / RunFolder(run_path(PLAIN)).folder(problem.id).path.name)
         sides = (
