@@ -41,8 +41,13 @@ def main() -> None:
 
 
 def _leave(number: int, frame: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    _ignore_stops()
     raise SystemExit
+
+
+def _ignore_stops() -> None:
+    """Not with SIG_IGN: Python prints a traceback for a signal that comes just as that is set."""
+    signal.signal(signal.SIGTERM, lambda *_: None)
 
 
 def _serve(channel: Channel, options: JudgeOptions, folder: Path) -> None:
@@ -69,6 +74,6 @@ def _serve(channel: Channel, options: JudgeOptions, folder: Path) -> None:
             channel.send(pickle.dumps(reply, pickle.HIGHEST_PROTOCOL))
             del message, reply
     finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        _ignore_stops()
         if runner:
             runner.close()
