@@ -24,12 +24,13 @@ def cached_command() -> dict[str, object]:
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist([row]), folder / "sum.parquet")
     (folder / "sum.cpp").write_text(programs.new_cpp())
 
-    seconds = {}
-    for layout in ("jsonl", "parquet"):
-        command = [sys.executable, "-m", "hardcase", "judge", f"sum.{layout}", "sum.cpp"]
-        run = partial(subprocess.run, command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    def seconds_of(*arguments: str) -> float:
+        run = partial(subprocess.run, [sys.executable, *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
         run()
-        seconds[layout] = round(median(timed(run) for _ in range(ROUNDS)), 3)
+        return round(median(timed(run) for _ in range(ROUNDS)), 3)
+
+    seconds = {name: seconds_of("-m", "hardcase", "judge", f"sum.{name}", "sum.cpp") for name in ("jsonl", "parquet")}
+    imports = seconds_of("-c", "import typer, pyarrow.parquet")
     work, met = "hardcase judge on a cached C++ program and 40 tests", max(seconds.values()) < TARGET_SECONDS
     print(f"{'met   ' if met else 'MISSED'} {seconds} (under {TARGET_SECONDS} s)  {work}")
-    return {"work": work, "seconds": seconds, "target": f"under {TARGET_SECONDS}", "met": met, "rounds": ROUNDS}
+    return {"work": work, "seconds": seconds, "import_seconds": imports, "target": TARGET_SECONDS, "met": met}

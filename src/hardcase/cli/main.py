@@ -1,5 +1,6 @@
 """The `hardcase` command: finds the subcommand, and turns failures into one line and an exit status."""
 
+import gc
 import importlib
 import sys
 
@@ -28,3 +29,5 @@ def main() -> None:
 
         warn(f"hardcase: {error}")
         sys.exit(2)
+    finally:
+        gc.freeze()  # or Python searches every module for garbage as it exits, a tenth of a short command's time

@@ -33,11 +33,11 @@ def main() -> None:
     try:
         if os.getppid() == parent:
             prepare_process()
-            with suppress(EOFError, ConnectionError):
+            with suppress(EOFError, ConnectionError, SystemExit):
                 _serve(channel, pickle.loads(channel.receive()), folder)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-    os._exit(0)
+    os._exit(0)  # the executor waits for this, and Python's own exit is slow
 
 
 def _leave(number: int, frame: object) -> None:
