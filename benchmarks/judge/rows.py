@@ -130,6 +130,6 @@ ROWS = (
     ),
     Row(large_test, "One test with 10 MB in and out, from a suite judged before", "a bare run and cmp", 1.2),
     Row(new_large_test, "The same from files, for the first time", "a bare run and cmp", 1.2),
-    Row(two_jobs, "Speed-up from two jobs", "that of bare processes", 0.9, 7, "times", at_least=True),
+    Row(two_jobs, "Speed-up from two jobs", "that of bare processes", 0.9, 31, "times", at_least=True),
     Row(caller_cpu, "CPU in the calling process for each tiny C++ test", "the test's whole cost", 0.1, 7),
 )
