@@ -23,7 +23,7 @@ class Forging:
     def __init__(self, words: Sequence[object], run: Path) -> None:
         self._log = run.with_suffix(".log")
         command = [sys.executable, "-m", "hardcase", "forge", *map(str, words), "-o", str(run)]
-        with self._log.open("w") as file:
+        with self._log.open("a") as file:
             self.process = subprocess.Popen(command, stdout=file, stderr=file)
 
     @property

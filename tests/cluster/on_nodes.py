@@ -14,7 +14,7 @@ from scripted_server import ScriptedServer
 from benchmarks.cluster.isolation import attempts_to_leave
 from benchmarks.cluster.lab import ADDRESS, QUICK_TO_MISS, QUIET, Lab, wait_until
 from benchmarks.cluster.made_up import write_source
-from benchmarks.cluster.mishaps import Forging, forge_through_mishaps, serve_through_a_loss, suites_in
+from benchmarks.cluster.mishaps import LEFT, Forging, forge_through_mishaps, serve_through_a_loss, suites_in
 from hardcase.blob import Blob
 from hardcase.errors import InputError, JudgeError, ToolchainError
 from hardcase.judge.tasks import Call, Judging, Running
@@ -199,13 +199,15 @@ class TestInsideATrainer:
 
 
 def test_a_forge_loses_a_node_and_its_driver_and_gives_the_same_tests(lab, two_nodes):
-    problems = 6
+    problems, victim = 12, two_nodes()[1]
     for number in range(problems):
         write_folder(lab.folder / "source" / f"p{number}", replace(BARE, statement=f"{BARE.statement} ({number})"))
     words = lab.folder / "source", "--effort", 0, "--model", "m", "--concurrency", 1, "--base-url"
     asking, overlaps = threading.Lock(), []
 
     def one_at_a_time(messages):
+        """It stalls while the loss is unnoticed, or the forge could end before its driver is killed."""
+        wait_until(lambda: victim.alive or LEFT in (lab.folder / "shaken.log").read_text())
         overlaps.append(asking.locked())
         with asking:
             time.sleep(0.01)
@@ -214,7 +216,7 @@ def test_a_forge_loses_a_node_and_its_driver_and_gives_the_same_tests(lab, two_n
     with ScriptedServer(scripted) as server:
         Forging((*words, server.url, "--jobs", 1), lab.folder / "alone").wait()
     with ScriptedServer(one_at_a_time) as shared:
-        moments = forge_through_mishaps((*words, shared.url), lab.folder / "shaken", two_nodes()[1], after=1)
+        moments = forge_through_mishaps((*words, shared.url), lab.folder / "shaken", victim, after=1)
 
     assert moments.driver_killed < problems
     alone = suites_in(lab.folder / "alone")
