@@ -1,6 +1,7 @@
 """Each row yields, for every round, our figure and the baseline's, measured one right after the other."""
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -94,6 +95,17 @@ def new_large_test(executor: LocalExecutor) -> Rounds:
     return large_test(executor, new=True)
 
 
+def tiny_cpp_on_one_core(executor: LocalExecutor) -> Rounds:
+    """The worker and the bare processes inherit the core, so neither side wakes an idle one."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        with LocalExecutor(jobs=1) as confined:
+            yield from tiny_cpp(confined)
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def two_jobs(executor: LocalExecutor) -> Rounds:
     command = [str(binary_of(executor, _TINY_CPP))]
     with LocalExecutor(jobs=2) as pair:
@@ -130,6 +142,7 @@ ROWS = (
     ),
     Row(large_test, "One test with 10 MB in and out, from a suite judged before", "a bare run and cmp", 1.2),
     Row(new_large_test, "The same from files, for the first time", "a bare run and cmp", 1.2),
+    Row(tiny_cpp_on_one_core, "One more tiny C++ test, on a single core", "the bare spawn on that core", 1.25),
     Row(two_jobs, "Speed-up from two jobs", "that of bare processes", 0.9, 31, "times", at_least=True),
     Row(caller_cpu, "CPU in the calling process for each tiny C++ test", "the test's whole cost", 0.1, 7),
 )
