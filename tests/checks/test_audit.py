@@ -34,8 +34,9 @@ def test_an_accepted_program_is_exposed_and_the_plain_rate_stays(executor):
     assert (audit.rates.tpr, audit.tpr_without_exposed, kinds(audit.findings)) == (Rate(4, 5), Rate(4, 4), set())
 
 
-def test_too_few_votes_or_a_failed_sample_expose_nobody(executor):
-    audit = audit_problem(executor, replace(PROBLEM, correct=(LOW, SLIPS, ALWAYS_NO)))
+@pytest.mark.parametrize("tests", [PROBLEM.tests, PROBLEM.tests[::-1]], ids=["samples first", "samples last"])
+def test_too_few_votes_or_a_failed_sample_expose_nobody(executor, tests):
+    audit = audit_problem(executor, replace(PROBLEM, tests=tests, correct=(LOW, SLIPS, ALWAYS_NO)))
     assert audit.causes == {SLIPS.digest: Cause.UNKNOWN, ALWAYS_NO.digest: Cause.BROKEN}
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from enum import StrEnum
 
 from hardcase.checks.exposed import exposed_programs
-from hardcase.checks.votes import independent, support
+from hardcase.checks.votes import independent, results_of, support
 from hardcase.judge.tasks import Executor
 from hardcase.problem import Finding, Problem, Program, Test, Verdict
 from hardcase.quality.rates import Outcome
@@ -46,6 +46,7 @@ def explain(
 ) -> tuple[dict[str, Cause], list[Finding]]:
     """The cause for each rejected correct program, by digest, and the evidence."""
     correct, sure = in_use(problem.correct), known_valid(problem, invalid)
+    outcomes = _with_samples_first(executor, problem, outcomes, correct)
     disputed: dict[str, Finding] = {}
     exposed: dict[str, Finding] = {}
     if not checker_blamed:  # votes are counted by the checker
@@ -56,6 +57,21 @@ def explain(
         exposed = exposed_programs(executor, undisputed, outcomes, correct)
     why = _causes(problem, outcomes, invalid, disputed, exposed, checker_blamed)
     return why, [*disputed.values(), *exposed.values(), *_notes(outcomes, why)]
+
+
+def _with_samples_first(
+    executor: Executor, problem: Problem, outcomes: Sequence[Outcome], correct: Sequence[Program]
+) -> list[Outcome]:
+    """A program that fails a sample is no witness, wherever the samples stand in the suite."""
+    place = {test.name: number for number, test in enumerate(problem.tests)}
+    last = max((place[sample.name] for sample in problem.samples), default=0)
+    stopped = {outcome.digest: outcome for outcome in rejected(outcomes) if place[outcome.test] < last}
+    amended = {}
+    for program, results in results_of(executor, problem, [p for p in correct if p.digest in stopped], problem.samples):
+        if failed := next((result for result in results if result.verdict in (Verdict.WA, Verdict.RE)), None):
+            outcome = stopped[program.digest]
+            amended[outcome] = replace(outcome, verdict=failed.verdict, test=failed.name, message=failed.message[:300])
+    return [amended.get(outcome, outcome) for outcome in outcomes]
 
 
 def _disputed_tests(
