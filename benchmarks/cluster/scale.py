@@ -95,7 +95,7 @@ def measure() -> dict[str, Any]:
     method = (
         "made-up problems that share a validator, a generator and 3 programs, with 2 commands of their own; the local "
         f"pool; `resume` is the same forge again; CPU is of all processes; resident size every {_SAMPLE_SECONDS} s; "
-        "`seconds` is wall-clock time, which means little where `machine_load` is above the cores"
+        "seconds are by the wall clock"
     )
     limits = {"cpu_seconds": _SLACK * many / few, "all_megabytes": _SLACK}
     misses = [
