@@ -24,7 +24,7 @@ METHOD = {
     "the samples alone; checkers with the forged tests and five seen correct programs.",
     "harmless": "Uncaught plants that a model-written argument in harmless.toml shows to change nothing.",
     "unchanged": "These programs were forged under the probes, which favours them. The probe of absurd values "
-    "once flagged the validator of 96_A wrongly, and was mended with that in sight.",
+    "was tuned on one of them, the validator of 96_A.",
     "replies": "model-written",
     "paper_invalid_share": 0.329,
 }
