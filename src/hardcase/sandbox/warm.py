@@ -122,6 +122,7 @@ site.sethelper()
 site.setcopyright()
 for module_name in modules.split():
     __import__(module_name)
+compile("", "", "exec")  # the first call builds the classes of the syntax tree, which costs more than a run
 sys.path_importer_cache.pop("../program", None)
 
 BUFFERED = frozenset((io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom))

@@ -119,18 +119,20 @@ def _scripts(request: dict[str, Any], report: _Report) -> NoReturn:
     """Report in hexadecimal what a program that reads standard input prints."""
     text = request["source"].decode()
     if code := guarded(ast.parse(text), compile(text, PROGRAM_FILE, "exec", dont_inherit=True)):
-        _each_input(request, report, lambda data: run_script(code, data).hex())
+        # A script reaches `random` and `re` only by an import statement.
+        _each_input(request, report, lambda data: run_script(code, data).hex(), reset="import" in text)
     os._exit(0)
 
 
-def _each_input(request: dict[str, Any], report: _Report, run: Callable[[bytes], str]) -> None:
+def _each_input(request: dict[str, Any], report: _Report, run: Callable[[bytes], str], reset: bool = True) -> None:
     """Report the tests that return quickly, up to the first that does anything else."""
     gc.disable()  # a collection would run one test's finalizers during another
     signal.setitimer(signal.ITIMER_PROF, request["seconds"])
     first = before = time.thread_time()
     for data in request["inputs"]:
-        random.seed(os.urandom(8))
-        re.purge()
+        if reset:
+            random.seed(os.urandom(8))
+            re.purge()
         try:
             text = run(data)
         except BaseException:

@@ -19,15 +19,15 @@ _RECURSION_LIMIT = sys.getrecursionlimit()
 
 
 class _Members(StandIn):
-    """Offers only the named members of an object, and those that are given."""
+    """Offers only the members that are given."""
 
-    def __init__(self, real: Any, names: str, **given: Any) -> None:
-        vars(self).update({name: getattr(real, name) for name in names.split()}, **given)
+    def __init__(self, **members: Any) -> None:
+        vars(self).update(members)
 
 
 class _Reader(_Members):
     def __init__(self, stream: Any, **given: Any) -> None:
-        super().__init__(stream, "read readlines", **given)
+        super().__init__(read=stream.read, readlines=stream.readlines, **given)
         self.readline = stream.readline
 
     def __iter__(self) -> _Reader:  # type: ignore[override]
@@ -47,11 +47,22 @@ def _text_stream(data: Any, errors: str = "surrogateescape") -> io.TextIOWrapper
 def _import(name: str, namespace: Any = None, _: Any = None, wanted: Any = (), level: int = 0) -> Any:
     if name != "sys":
         return abandon() if name == "builtins" else restricted.import_module(name, namespace, _, wanted, level)
-    return abandon() if level or wanted == ("*",) else _system[0]
+    if level or wanted == ("*",):
+        abandon()
+    stdin, stdout, system = _streams
+    if system is None:
+        system = _streams[2] = _Members(
+            stdin=_Reader(stdin, buffer=_Reader(stdin.buffer)),
+            stdout=_Members(write=stdout.write, writelines=stdout.writelines, flush=stdout.flush),
+            exit=sys.exit,
+            maxsize=sys.maxsize,
+            setrecursionlimit=sys.setrecursionlimit,
+        )
+    return system
 
 
-_system: list[_Members] = []
-"""The current test's `sys`."""
+_streams: list[Any] = []
+"""The current test's stdin and stdout, and its `sys` once it has imported that."""
 _NAMES = restricted.Names(
     {name: value for name, value in restricted.NAMES.items() if name in vars(builtins) or not name.isidentifier()},
     **{name: getattr(builtins, name) for name in _MORE_BUILTINS},
@@ -64,11 +75,7 @@ def run_script(code: CodeType, given: bytes) -> bytes:
     printed = io.BytesIO()
     sys.stdin = stdin = _text_stream(io.BufferedReader(io.BytesIO(given)))
     sys.stdout = stdout = _text_stream(printed)
-    streams = {
-        "stdin": _Reader(stdin, buffer=_Reader(stdin.buffer)),
-        "stdout": _Members(stdout, "write writelines flush"),
-    }
-    _system[:] = [_Members(sys, "exit maxsize setrecursionlimit", **streams)]
+    _streams[:] = [stdin, stdout, None]
     sys.setrecursionlimit(_RECURSION_LIMIT)
     try:
         exec(code, {"__name__": "__main__", "__doc__": None, "__builtins__": _NAMES})
