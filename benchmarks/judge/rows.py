@@ -136,7 +136,7 @@ class Row(NamedTuple):
 
 
 ROWS = (
-    Row(tiny_cpp, "One more tiny C++ test", "bare posix_spawn of the same static binary", 1.25),
+    Row(tiny_cpp, "One more tiny C++ test", "bare posix_spawn of the same static binary", 1.05),
     Row(tiny_python, "One more tiny Python test", "bare posix_spawn of Python", 0.25),
     Row(tiny_numpy, "The same with import numpy", "bare posix_spawn of Python", 0.06),
     Row(new_python, "A new correct Python program on 40 tests", "verl 0.9.1's stock code reward", 1.0),

@@ -2,7 +2,7 @@
 
 import os
 import resource
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 
 from hardcase.blob import Blob
@@ -30,11 +30,24 @@ class BlobCache:
         assert descriptor is not None
         return descriptor
 
-    def prefetch(self, blob: Blob) -> None:
-        """Make the file for a small blob ahead of time. Errors are ignored, since the blob may never be needed."""
-        if blob.size < LARGE:
-            with suppress(InputError, OSError):
-                self.file(blob)
+    def files(self, blobs: Sequence[Blob]) -> list[int]:
+        """Like `file`, for as many of the first small blobs as can be open at once. That is at least one."""
+        files: list[int] = []
+        for blob in blobs[: _CAPACITY // max(self._least_weight, LARGE)]:
+            try:
+                files.append(self.file(blob))
+            except (InputError, OSError):  # judging may stop before it needs this one
+                if not files:
+                    raise
+                break
+        return files
+
+    def prefetch(self, blobs: Iterable[Blob]) -> None:
+        """Make the files for small blobs ahead of time. Errors are ignored, since the blobs may never be needed."""
+        with suppress(InputError, OSError):
+            for blob in blobs:
+                if blob.size < LARGE:
+                    self._entry(blob, as_file=True)
 
     def data(self, blob: Blob) -> bytes:
         in_memory = blob.path is None and type(blob) is Blob
@@ -45,7 +58,7 @@ class BlobCache:
         if (entry := self._entries.get(key)) is None:
             weight = min(max(blob.size, self._least_weight), _CAPACITY // _IN_USE)
             descriptor, data = (self._seal(blob), b"") if as_file else (None, self._read(blob))
-            entry = self._entries[key] = CachedFile(descriptor, data, weight)
+            entry = self._entries.add(key, CachedFile(descriptor, data, weight))
         return entry
 
     def _seal(self, blob: Blob) -> int:

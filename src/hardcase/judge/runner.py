@@ -73,6 +73,17 @@ class LoadedProgram:
             raise ProgramAsleep
         return result
 
+    def run_series(
+        self, inputs: Sequence[int], seconds: float, meanwhile: Callable[[], object]
+    ) -> list[tuple[ProcessResult, bytes]]:
+        """Run an executable as `Box.run_series` does. A run that computes or sleeps for over `seconds` is left out."""
+        assert self._image is not None
+        self.box.stage(self._files)
+        bounds = self.bounds._replace(seconds=min(seconds, self.bounds.seconds), sleep_seconds=seconds)
+        runs = self.box.run_series(self._command, inputs, bounds, self._image, meanwhile)
+        last = runs[-1][0]
+        return runs[:-1] if last.ending in (Ending.TIME, Ending.IDLE) or last.seconds > bounds.seconds else runs
+
     def prepare(self, stdin: int, args: Sequence[str] = (), passed: Sequence[int] = ()) -> Callable[..., ProcessResult]:
         """Return `Box.run` with all but its bounds filled in. Each call of it runs the program exactly once."""
         self.box.stage(self._files)
@@ -113,11 +124,11 @@ class Runner:
         """Build the program unless it is cached. Raises `CompileError`."""
         self._cache.check()
         key = program.digest, program.old_dialect
-        if key not in self._recent:
+        if (entry := self._recent.get(key)) is None:
             language, build = self._build_in_its_dialect(program)
             image = sealed(build.image) if build.image else None
-            self._recent[key] = CachedFile(image, (language, replace(build, image=b"")))
-        image, (language, build), _ = self._recent[key]
+            entry = self._recent.add(key, CachedFile(image, (language, replace(build, image=b""))))
+        image, (language, build), _ = entry
         return LoadedProgram(build, image, self.builder(language), limits, self)
 
     def close(self) -> None:

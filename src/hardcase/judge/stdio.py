@@ -1,8 +1,6 @@
 """Calls a program that reads standard input and prints its answer. Each test gets a process, unless a batch has it."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import zip_longest
 
 from hardcase.blob import Blob
 from hardcase.judge.blob_cache import BlobCache
@@ -10,6 +8,7 @@ from hardcase.judge.checkers import OutputChecker
 from hardcase.judge.jobs import Execution, Invocation, JudgeJob, RunJob, TestResult
 from hardcase.judge.runner import Runner
 from hardcase.judge.stdio_batch import StdioBatch
+from hardcase.judge.stdio_series import StdioSeries
 from hardcase.judge.wire import LARGE
 from hardcase.problem import Comparison, Program, Task, Verdict
 from hardcase.sandbox.box import MAX_ARGUMENT_BYTES, MAX_ARGUMENTS, Ending
@@ -25,7 +24,8 @@ class StdioProgram:
     def judge(self, job: JudgeJob, checker: OutputChecker) -> Iterator[TestResult]:
         program, box, blobs = self._program, self._program.box, self._blobs
         batch, has_failed = StdioBatch(job, self._runner, blobs), False
-        for index, (test, following) in enumerate(zip_longest(job.tests, job.tests[1:])):
+        series = StdioSeries(job, program, blobs)
+        for index, test in enumerate(job.tests):
             if printed := batch.printed(index):
                 checked = checker.check_program_output(test.input, printed.output, blobs.data(test.answer))
                 # The first failure decides the verdict, so it is confirmed in a process of its own.
@@ -34,15 +34,15 @@ class StdioProgram:
                     used = printed.seconds, printed.memory_bytes
                     yield TestResult(test.name, checked.verdict, *used, checked.message, kept)
                     continue
-            prefetch = partial(blobs.prefetch, following.input) if following else None
-            run = program.run(blobs.file(test.input), meanwhile=prefetch)
-            output = Blob(box.stdout()) if job.keep_outputs else None
+            run, stdout = series.run(index)
+            output = Blob(box.stdout() if stdout is None else stdout) if job.keep_outputs else None
             if run.failed:
                 verdict, message = program.failure(run)
-            elif isinstance(job.task.checker, Comparison) and self._printed_exactly(test.answer):
+            elif isinstance(job.task.checker, Comparison) and self._printed_exactly(test.answer, stdout):
                 verdict, message = Verdict.AC, ""
             else:
-                checked = checker.check_program_output(test.input, box.stdout(), blobs.data(test.answer))
+                stdout = box.stdout() if stdout is None else stdout
+                checked = checker.check_program_output(test.input, stdout, blobs.data(test.answer))
                 verdict, message = checked.verdict, checked.message
             if printed and (run.failed or box.stdout() != printed.output):
                 batch.give_up()
@@ -52,8 +52,10 @@ class StdioProgram:
     def run(self, job: RunJob) -> Iterator[Execution]:
         return (self._call(call, job.collect) for call in job.calls)
 
-    def _printed_exactly(self, answer: Blob) -> bool:
+    def _printed_exactly(self, answer: Blob, stdout: bytes | None) -> bool:
         """Every built-in comparison accepts an exact match, which can be found without copying the output."""
+        if stdout is not None:
+            return stdout == self._blobs.data(answer)
         if answer.size < LARGE or answer.path is None or answer.compressed:
             return self._program.box.printed(self._blobs.data(answer))
         try:

@@ -8,7 +8,8 @@ from hardcase.problem import Verdict
 
 def overall_verdict(verdicts: Iterable[Verdict]) -> Verdict:
     """Return the first failure. It is `JE` only if no test shows the program to be wrong, and `AC` if none fails."""
-    return min(verdicts, key=lambda verdict: (verdict is Verdict.AC, verdict is Verdict.JE), default=Verdict.AC)
+    failures = (verdict for verdict in dict.fromkeys(verdicts) if verdict is not Verdict.AC)
+    return min(failures, key=lambda verdict: verdict is Verdict.JE, default=Verdict.AC)
 
 
 class StopRule(NamedTuple):

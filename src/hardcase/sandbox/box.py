@@ -19,8 +19,9 @@ from hardcase.sandbox.layers import Layers, readable, wrapper
 from hardcase.text import decode, encode
 
 # These mirror native/spawner.h.
-_SETUP, _REQUEST, _RESULT = struct.Struct("4i"), struct.Struct("d3q2di4x"), struct.Struct("d3q4i")
+_SETUP, _REQUEST, _RESULT = struct.Struct("4i"), struct.Struct("d3q2d2i"), struct.Struct("d3q4i")
 _RUNNING = 8
+MAX_SERIES, _SERIES_OUTPUT = 32, 1024
 MAX_ARGUMENT_BYTES, MAX_ARGUMENTS = 60_000, 4000
 
 STAGE = "../program"
@@ -98,6 +99,7 @@ class Box:
         environment: Mapping[str, str],
     ) -> None:
         """`server` is the spawner's command. It and its runs may read `paths`, besides the system's folders."""
+        self.kind = kind
         self._folder = Path(tempfile.mkdtemp(prefix="box-", dir=parent))
         self.scratch, self._stage = self._folder / "scratch", self._folder / "program"
         self.scratch.mkdir()
@@ -155,32 +157,25 @@ class Box:
         `meanwhile` is called once while the process runs. `may_continue` is called at even steps of CPU time, with that
         time and the run's core. If it returns False, the run ends as `TIME`.
         """
-        if self._dirty:
-            empty(self.scratch)
-        self._dirty = True
-        self._stdout_size = self._stderr_size = 0
-        if files:
-            check_names(files)
-            write_files(self.scratch, files)
-        request = _REQUEST.pack(*bounds, image is not None) + encode("\0".join(command) + "\0")
-        descriptors = array("i", (stdin, *passed) if image is None else (stdin, image, *passed))
-        try:
-            self._channel.sendmsg([request], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, descriptors)])
-        except ConnectionError as error:
-            raise BoxLostError("the sandbox's spawner died") from error
-        try:
-            if meanwhile:
-                meanwhile()
-            reply = self._await_end(may_continue)
-        except BoxLostError:
-            raise
-        except Exception:
-            self._await_end(lambda *_: False)  # or the next run would be given this one's result
-            raise
-        seconds, memory, self._stdout_size, self._stderr_size, ending, status, self._dirty, _ = _RESULT.unpack(reply)
-        if ending >= len(_ENDINGS):
-            raise BoxLostError(f"the sandbox cannot start {command[0]}: {os.strerror(status)}")
-        return ProcessResult(_ENDINGS[ending], status, seconds, memory)
+        self._send(command, (stdin, *passed), bounds, image, files)
+        return self._result(command, self._await_reply(meanwhile, may_continue))
+
+    def run_series(
+        self, command: Sequence[str], inputs: Sequence[int], bounds: Bounds, image: int, meanwhile: Callable[[], object]
+    ) -> list[tuple[ProcessResult, bytes]]:
+        """Run a command on up to `MAX_SERIES` inputs in turn, with one request. Return each run's result and stdout.
+
+        Each run is a process of its own, as with `run`. The series ends early after a run that fails, uses its working
+        folder or prints much. A warm box cannot do this.
+        """
+        self._send(command, inputs, bounds, image, more_inputs=len(inputs) - 1)
+        reply = self._await_reply(meanwhile, None, len(inputs) * (_RESULT.size + _SERIES_OUTPUT))
+        runs, at = [], _RESULT.size
+        while at < len(reply):
+            seconds, memory, size = _RESULT.unpack_from(reply, at)[:3]
+            at += _RESULT.size + size
+            runs.append((ProcessResult(Ending.EXITED, 0, seconds, memory), reply[at - size : at]))
+        return [*runs, (self._result(command, reply), self.stdout())]
 
     def read_file(self, name: str) -> bytes | None:
         """Return a file from the last run's working folder. Runs cannot make links, so it cannot lead outside."""
@@ -224,9 +219,56 @@ class Box:
             empty(self.scratch)
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _await_end(self, may_continue: Callable[[float, int], bool] | None) -> bytes:
-        while reply := self._receive():
-            seconds, _, _, _, ending, _, _, core = _RESULT.unpack(reply)
+    def _send(
+        self,
+        command: Sequence[str],
+        given: Sequence[int],
+        bounds: Bounds,
+        image: int | None,
+        files: Mapping[str, bytes] | None = None,
+        more_inputs: int = 0,
+    ) -> None:
+        """`given` is stdin, then the passed files or the further inputs."""
+        if self._dirty:
+            empty(self.scratch)
+        self._dirty = True
+        self._stdout_size = self._stderr_size = 0
+        if files:
+            check_names(files)
+            write_files(self.scratch, files)
+        request = _REQUEST.pack(*bounds, image is not None, more_inputs) + encode("\0".join(command) + "\0")
+        descriptors = array("i", given if image is None else (given[0], image, *given[1:]))
+        try:
+            self._channel.sendmsg([request], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, descriptors)])
+        except ConnectionError as error:
+            raise BoxLostError("the sandbox's spawner died") from error
+
+    def _await_reply(
+        self,
+        meanwhile: Callable[[], object] | None,
+        may_continue: Callable[[float, int], bool] | None,
+        size: int = _RESULT.size,
+    ) -> bytes:
+        try:
+            if meanwhile:
+                meanwhile()
+            return self._await_end(may_continue, size)
+        except BoxLostError:
+            raise
+        except Exception:
+            self._await_end(lambda *_: False, size)  # or the next run would be given this one's result
+            raise
+
+    def _result(self, command: Sequence[str], reply: bytes) -> ProcessResult:
+        fields = _RESULT.unpack_from(reply)
+        seconds, memory, self._stdout_size, self._stderr_size, ending, status, self._dirty, _ = fields
+        if ending >= len(_ENDINGS):
+            raise BoxLostError(f"the sandbox cannot start {command[0]}: {os.strerror(status)}")
+        return ProcessResult(_ENDINGS[ending], status, seconds, memory)
+
+    def _await_end(self, may_continue: Callable[[float, int], bool] | None, size: int) -> bytes:
+        while reply := self._receive(size):
+            seconds, _, _, _, ending, _, _, core = _RESULT.unpack_from(reply)
             if ending != _RUNNING:
                 return reply
             if may_continue and not may_continue(seconds, core):
@@ -235,8 +277,8 @@ class Box:
                     self._channel.send(b"\0")
         raise BoxLostError("the sandbox's spawner died during a run")
 
-    def _receive(self) -> bytes:
+    def _receive(self, size: int = _RESULT.size) -> bytes:
         try:
-            return self._channel.recv(_RESULT.size)
+            return self._channel.recv(size)
         except ConnectionError:
             return b""

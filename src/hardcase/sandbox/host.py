@@ -24,6 +24,8 @@ def prepare_process() -> None:
     hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
     soft = _STACK_BYTES if hard == resource.RLIM_INFINITY else min(_STACK_BYTES, hard)
     resource.setrlimit(resource.RLIMIT_STACK, (soft, hard))
+    # This limit also bounds the descriptors that all of a user's workers together may have on their way to spawners.
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     # With fixed addresses, a program that reads past an array or hashes a pointer does the same each time.
     no_address_randomisation = 0x40000
     ctypes.CDLL(None).personality(no_address_randomisation)

@@ -2,12 +2,11 @@
 
 import fcntl
 import os
+from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
-
-from cachetools import LRUCache
 
 _SEALS = fcntl.F_SEAL_SEAL | fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW | fcntl.F_SEAL_WRITE
 V = TypeVar("V")
@@ -44,14 +43,28 @@ class CachedFile(NamedTuple, Generic[V]):
     weight: int = 1
 
 
-class DescriptorCache(LRUCache[Hashable, CachedFile[V]]):
-    """An LRU cache, bounded by total weight, that closes the descriptor of each entry that it evicts."""
+class DescriptorCache(Generic[V]):
+    """An LRU cache, bounded by total weight, that closes the descriptor of each entry that it evicts.
+
+    Every test passes through it, and `cachetools` would add a twentieth to the cost of a tiny one.
+    """
 
     def __init__(self, capacity: int) -> None:
-        super().__init__(capacity, lambda entry: entry.weight)
+        self._room = capacity
+        self._entries: OrderedDict[Hashable, CachedFile[V]] = OrderedDict()
 
-    def popitem(self) -> tuple[Hashable, CachedFile[V]]:
-        key, entry = super().popitem()
-        if entry.descriptor is not None:
-            os.close(entry.descriptor)
-        return key, entry
+    def get(self, key: Hashable) -> CachedFile[V] | None:
+        if entry := self._entries.get(key):
+            self._entries.move_to_end(key)
+        return entry
+
+    def add(self, key: Hashable, entry: CachedFile[V]) -> CachedFile[V]:
+        """Keep and return the entry. Its key must be new, and its weight at most the capacity."""
+        self._room -= entry.weight
+        while self._room < 0:
+            descriptor, _, weight = self._entries.popitem(last=False)[1]
+            self._room += weight
+            if descriptor is not None:
+                os.close(descriptor)
+        self._entries[key] = entry
+        return entry

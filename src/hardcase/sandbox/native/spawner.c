@@ -1,4 +1,5 @@
-/* The spawner starts one process for each request, watches it, and reports how it ended.
+/* The spawner starts a process for each request, watches it, and reports how it ended. A request can also ask for a
+ * short series of such runs.
  *
  *   worker            trusted, outside the sandbox: it holds the tests and their answers
  *    `- bubblewrap    where the host allows it: no network, no other processes, a view of a few folders
@@ -35,7 +36,7 @@ enum { IMAGE = 6, MAX_PASSED = 5, OWN_END = 20, OPEN_FILES = 256, MAX_ARGUMENTS 
 static struct setup setup;
 static struct request request;
 char arguments[1 << 16];
-static int passed[MAX_PASSED], passed_count, ruleset = -1;
+static int passed[MAX_PASSED + MAX_SERIES], passed_count, ruleset = -1;
 static volatile int start_error;
 
 /* The filter lets a call fork or kill only with this number as its third argument. Exec wipes it from the run, which
@@ -114,6 +115,9 @@ static ssize_t receive(int channel) {
     if (message.msg_flags & (MSG_TRUNC | MSG_CTRUNC) || !message.msg_controllen) die("read a request");
     passed_count = (control.header.cmsg_len - CMSG_LEN(0)) / sizeof(int);
     memcpy(passed, CMSG_DATA(&control.header), passed_count * sizeof(int));
+    /* A warm run could read the outputs of those before it. */
+    if (request.more_inputs >= (setup.kind == WARM ? 1 : MAX_SERIES)) die("read a series");
+    passed_count -= request.more_inputs;
     return size - sizeof request;
 }
 
@@ -166,30 +170,48 @@ static void become_run(int channel) {
         if (file != IMAGE) close(file);
 }
 
+/* Does one run. Returns 1 in a warm child, and 0 in the spawner. */
+static int run(int channel, ssize_t size, struct result *result) {
+    for (int file = 1; file <= 2; file++) {
+        if (lseek(file, 0, SEEK_END) && ftruncate(file, 0)) die("empty the last run's output");
+        rewind_file(file);
+    }
+    for (int i = 0; i < passed_count; i++) rewind_file(passed[i]);
+
+    start_error = 0;
+    pid_t child = setup.kind == WARM ? fork() : start_cold(size);
+    if (child == 0) {
+        become_run(channel);
+        return 1;
+    }
+    if (child < 0) start_error = errno;
+    *result = (struct result){0};
+    if (child > 0) watch(child, setup.kind, channel, &request, result);
+    if (start_error) *result = (struct result){.ending = NOT_STARTED, .status = start_error};
+    return 0;
+}
+
 /* Returns in each warm child, with the size of `arguments`. */
 int serve(int inherited) {
+    static char earlier[MAX_SERIES * (sizeof(struct result) + SERIES_OUTPUT)];
     int channel = prepare(inherited);
     for (;;) {
         ssize_t size = receive(channel);
-        for (int file = 1; file <= 2; file++) {
-            if (lseek(file, 0, SEEK_END) && ftruncate(file, 0)) die("empty the last run's output");
-            rewind_file(file);
+        int next = passed_count, count = passed_count + request.more_inputs;
+        char *end = earlier;
+        struct result result;
+        for (;;) {
+            if (run(channel, size, &result)) return size;
+            if (next == count || result.ending || result.status || result.used_scratch || result.stdout_size > SERIES_OUTPUT) break;
+            end = mempcpy(end, &result, sizeof result);
+            if (pread(1, end, result.stdout_size, 0) != result.stdout_size) die("read a run's output");
+            end += result.stdout_size;
+            int done = passed[0];
+            passed[0] = passed[next], passed[next++] = done;
         }
-        for (int i = 0; i < passed_count; i++) rewind_file(passed[i]);
-
-        start_error = 0;
-        pid_t child = setup.kind == WARM ? fork() : start_cold(size);
-        if (child == 0) {
-            become_run(channel);
-            return size;
-        }
-        if (child < 0) start_error = errno;
-        struct result result = {0};
-        if (child > 0) watch(child, setup.kind, channel, &request, &result);
-        if (start_error) result = (struct result){.ending = NOT_STARTED, .status = start_error};
-        for (int i = 0; i < passed_count; i++) close(passed[i]);
+        for (int i = 0; i < count; i++) close(passed[i]);
         memset(arguments, 0, size);
-        if (write(channel, &result, sizeof result) < 0) _exit(0);
+        if (writev(channel, (struct iovec[]){{&result, sizeof result}, {earlier, end - earlier}}, 2) < 0) _exit(0);
     }
 }
 

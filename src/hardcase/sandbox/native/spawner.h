@@ -20,7 +20,9 @@ struct request {
     double grace_seconds;
     /* If it is not zero, the run ends as `IDLE` after sleeping this long, however much time it has left. */
     double sleep_seconds;
-    int32_t has_image, padding;
+    int32_t has_image;
+    /* This many of the last descriptors are the stdins of further runs, which make a series with the first. */
+    int32_t more_inputs;
 };
 
 /* How a run ended. With `RUNNING` it is a report on one that goes on, and `core` is where it ran last. */
@@ -29,6 +31,10 @@ struct result {
     int64_t memory, stdout_size, stderr_size;
     int32_t ending, status, used_scratch, core;
 };
+
+/* A series goes on while its runs end cleanly and print at most SERIES_OUTPUT bytes. Its one reply is the last run's
+ * result, followed by the result and the stdout of each run before it. */
+enum { MAX_SERIES = 32, SERIES_OUTPUT = 1024 };
 
 /* Standard error and the scratch files may each take this much, or the output limit if that is more. */
 #define MIN_FILE_BYTES ((int64_t)64 << 20)
