@@ -119,6 +119,14 @@ def test_the_time_out_rule(executor):
     assert scores(executor, QUICK, [ENDLESS])[0].verdict == "TLE"
 
 
+@pytest.mark.parametrize(("max_timeouts", "limits"), [(3, [2.0, 0.4]), (0, [2.0])])
+def test_a_time_out_shortens_the_limit_unless_the_rule_is_off(executor, max_timeouts, limits):
+    watched, problem = Watched(executor), replace(SUM, limits=Limits(seconds=2.0))
+    stuck = fenced(READ + "while (a, b) == (1, 2): pass\nprint(a + b)")
+    assert scores(watched, problem, [stuck], shape=fraction, max_timeouts=max_timeouts)[0].passed == len(HIDDEN)
+    assert list(dict.fromkeys(job.task.limits.seconds for job in watched.tasks)) == limits
+
+
 def test_the_same_code_is_judged_and_logged_once(executor, tmp_path):
     watched, log = Watched(executor), tmp_path / "full.jsonl"
     results = scores(watched, SUM, [RIGHT, "Other words.\n" + RIGHT, WRONG, RIGHT], log=log)

@@ -35,7 +35,7 @@ def command(
         str, typer.Option(metavar="NAME", help="dense, stepwise, binary, fraction, or MODULE:FUNCTION.")
     ] = "dense",
     max_timeouts: Annotated[
-        int, typer.Option(min=0, metavar="N", help="After N time-outs the remaining tests fail. 0 runs them all.")
+        int, typer.Option(min=0, metavar="N", help="After N time-outs the remaining tests fail. 0 runs all in full.")
     ] = 3,
     sample_rule: Annotated[bool, typer.Option(help="Passing only the samples counts as passing none.")] = True,
     thinking: Thinking = False,

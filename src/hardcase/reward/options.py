@@ -16,7 +16,9 @@ OnError = Literal["lowest", "raise"]
 class RewardOptions:
     shape: Shape = dense
     max_timeouts: int = 3
-    """After this many time-outs, the remaining tests count as failed. With 0, all tests run."""
+    """After this many time-outs, the remaining tests count as failed. After the first, the time limit is shorter.
+    With 0, all tests run with the whole limit.
+    """
     sample_rule: bool = True
     """Where a suite has other tests, passing only the samples counts as passing none."""
     thinking: bool = False

@@ -23,8 +23,10 @@ class JudgeFailure:
     """The indexes of the tests that still count as passed."""
 
 
-async def judge_with_retries(scheduler: FairScheduler, problem: str, job: JudgeJob) -> Judgement | JudgeFailure:
-    """Return a judgement in which no test is `JE`, or else the cause of the failure."""
+async def judge_with_retries(
+    scheduler: FairScheduler, problem: str, job: JudgeJob, *, shorten: bool = False
+) -> Judgement | JudgeFailure:
+    """Return a judgement in which no test is `JE`, or else the cause of the failure. See `judge_in_slices` too."""
     suspect: Test | None = None
     passed: frozenset[int] = frozenset()
     for _ in range(ATTEMPTS):
@@ -32,7 +34,7 @@ async def judge_with_retries(scheduler: FairScheduler, problem: str, job: JudgeJ
             # A checker that hangs on every output is costly, so one test decides whether to run them all again.
             if suspect and (await scheduler.run(problem, replace(job, tests=(suspect,)))).verdict is Verdict.JE:
                 continue
-            judgement = await judge_in_slices(scheduler, problem, job)
+            judgement = await judge_in_slices(scheduler, problem, job, shorten=shorten)
         except ToolchainError as error:
             works = await _judge_works(scheduler, problem, job, job.tests[0])
             return JudgeFailure("missing_toolchain" if works else "judge_failed", str(error))

@@ -38,6 +38,11 @@ class FairScheduler:
     def running(self) -> int:
         return self._running + (self._sleepers.running if self._sleepers else 0)
 
+    @property
+    def idle(self) -> int:
+        """The number of workers that no job needs."""
+        return max(self.executor.jobs - self.running - self.waiting, 0)
+
     async def run(self, queue: str, job: Job[R], *, ahead: bool = False) -> R:
         """Run a job. Cancelling the call drops a job that has not started. `ahead` puts it first in its queue."""
         if not isinstance(self.executor, LocalExecutor):

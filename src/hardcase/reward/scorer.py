@@ -86,7 +86,13 @@ class Scorer:
         return score
 
     async def judge(
-        self, suite: Suite, program: Program | None, *, all_tests: bool, keep_outputs: bool = False
+        self,
+        suite: Suite,
+        program: Program | None,
+        *,
+        all_tests: bool,
+        keep_outputs: bool = False,
+        shorten: bool = False,
     ) -> Judgement | JudgeFailure:
         if (refusal := refusal_of(program, suite.task.interface)) or program is None:
             return Judgement(Verdict.CE, len(suite.tests), message=REFUSALS[refusal or "no_code"])
@@ -98,7 +104,9 @@ class Scorer:
             keep_outputs=keep_outputs,
         )
         try:
-            outcome = await judge_with_retries(self.scheduler, suite.problem, replace(job, share_process=True))
+            outcome = await judge_with_retries(
+                self.scheduler, suite.problem, replace(job, share_process=True), shorten=shorten
+            )
         except InputError:
             self.suites.forget(suite)
             raise
@@ -126,7 +134,8 @@ class Scorer:
 
     async def _score(self, suite: Suite, program: Program | None) -> Score:
         total = len(suite.tests)
-        outcome = await self.judge(suite, program, all_tests=self.options.shape is not binary)
+        all_tests, shorten = self.options.shape is not binary, self.options.max_timeouts > 0
+        outcome = await self.judge(suite, program, all_tests=all_tests, shorten=shorten)
         passed = outcome.passed if isinstance(outcome, JudgeFailure) else passed_in(outcome)
         try:
             counted = await self._counted(suite, program, passed) if program else 0
