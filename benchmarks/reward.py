@@ -27,8 +27,6 @@ from benchmarks.serving import serving
 
 SOURCE = "codeforces-python-30.jsonl"
 ENDLESS_SHARE = 0.02
-ENDLESS_RUNS = 4
-"""Only this many endless programs are run. Their time is scaled to their share of the mix."""
 ENDLESS = "while True:\n    pass\n"
 SLICES = 4
 TARGETS = {"binary": 3.0, "dense": 1.5}
@@ -125,12 +123,12 @@ def main() -> None:
     limit = parser.parse_args().programs
     items = read_items()[:limit]
     saved = work_folder(f"reward-{len(items)}")
-    endless = [item._replace(code=ENDLESS, correct=False) for item in items[:ENDLESS_RUNS]]
+    in_mix = math.ceil(len(items) * ENDLESS_SHARE)
+    endless = [item._replace(code=ENDLESS, correct=False) for item in items[:in_mix]]
     size = math.ceil(len(items) / SLICES)
     *slices, last = measure([*(items[start : start + size] for start in range(0, len(items), size)), endless], saved)
     seconds = {side: sum(turns[side][0] for turns in slices) for side in slices[0]}
-    in_mix = math.ceil(len(items) * ENDLESS_SHARE)
-    mix = {side: seconds[side] + last[side][0] * in_mix / len(endless) for side in last}
+    mix = {side: seconds[side] + last[side][0] for side in last}
     verdicts = {side: [result for turns in slices for result in turns[side][1]] for side in seconds}
     differences = [
         {
@@ -159,7 +157,7 @@ def main() -> None:
             "right": sum(item.correct for item in items),
             "wrong": sum(not item.correct for item in items),
             "endless": in_mix,
-            "endless_runs": len(endless),
+            "seconds": {side: [round(seconds[side], 1), round(last[side][0], 1)] for side in mix},
             "completions_a_second": {side: round((len(items) + in_mix) / mix[side], 1) for side in mix},
             "over_verl": {
                 shape: {
