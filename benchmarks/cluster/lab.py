@@ -65,8 +65,8 @@ class Node:
         return self._process.poll() is None
 
     def is_judging(self) -> bool:
-        """Ray names a process after the method that it is in."""
-        return bool(self.pids("ray::ExecutionActor.run"))
+        """Whether a task holds one of its CPUs. Ray names a process after the task that it is in."""
+        return bool(self.pids("ray::judging"))
 
     def pids(self, named: str = "") -> list[int]:
         """Of its processes with that text in their command."""

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+from concurrent.futures import wait
 from dataclasses import replace
 
 import pytest
@@ -28,6 +29,7 @@ SUBREAPER = {
     "RAY_process_group_cleanup_enabled": "false",  # or it overrules the subreaper
 }
 FEW_LANGUAGES = {f"HARDCASE_{language}": "/missing" for language in ("JAVA", "PYPY", "PYTHON2")}
+SMALL_CACHE = {"HARDCASE_SUITES_MB": "1"}
 ONE_TEST = (Test("one", Blob("1\n"), Blob("1\n")),)
 NAP = "import time\nstart = time.time()\ntime.sleep(0.2)\nprint(start, time.time())"
 
@@ -38,6 +40,13 @@ def python(source):
 
 def once(program):
     return RunJob(program, (Invocation(),), Limits(10))
+
+
+def after_tiny_jobs(cluster):
+    """Have the cluster measure many tiny jobs, so that it queues many on each node. Return such a job."""
+    tiny = JudgeJob(Program('#include <stdio.h>\nint main() { puts("1"); }', "cpp"), ONE_TEST, Task())
+    assert {future.result().verdict for future in [cluster.submit(tiny) for _ in range(500)]} == {Verdict.AC}
+    return tiny
 
 
 def outcome(judgement):
@@ -70,11 +79,11 @@ def lab():
 @pytest.fixture(scope="module")
 def two_nodes(lab):
     """Gives the two that are alive, and replaces the second when a test has killed it. That one has no C."""
-    nodes = [lab.add(**FEW_LANGUAGES, **SUBREAPER), None]
+    nodes = [lab.add(**FEW_LANGUAGES, **SUBREAPER, **SMALL_CACHE), None]
 
     def both():
         if not (nodes[1] and nodes[1].alive):
-            nodes[1] = lab.add(**FEW_LANGUAGES, **SUBREAPER, HARDCASE_C="/missing")
+            nodes[1] = lab.add(**FEW_LANGUAGES, **SUBREAPER, **SMALL_CACHE, HARDCASE_C="/missing")
         return list(nodes)
 
     return both
@@ -87,6 +96,22 @@ def nodes(two_nodes):
     nodes = two_nodes()
     with ray.init(ADDRESS, log_to_driver=False):
         yield nodes
+
+
+@pytest.fixture
+def batches(monkeypatch):
+    """The node and the number of jobs for each call that carried any."""
+    from hardcase.cluster.link import NodeLink
+
+    sent, call = [], NodeLink.call
+
+    def counted(link):
+        if link._batch:
+            sent.append((link.node, len(link._batch)))
+        return call(link)
+
+    monkeypatch.setattr(NodeLink, "call", counted)
+    return sent
 
 
 @pytest.fixture(scope="class")
@@ -136,24 +161,59 @@ class TestInsideATrainer:
         assert cluster.submit(old).result().overhead_seconds > 0
         assert {runs.overhead_seconds for runs in on_every_node(cluster, nodes, old)} == {0}
 
-    def test_a_large_suite_goes_back_to_the_node_that_has_it(self, cluster, monkeypatch):
-        from hardcase.cluster.dispatch import Dispatcher
-
-        used_nodes, on_reply = [], Dispatcher._on_reply
-        monkeypatch.setattr(Dispatcher, "_on_reply", lambda *args: (used_nodes.append(args[3]), on_reply(*args)))
+    def test_a_large_suite_goes_back_to_the_node_that_has_it(self, cluster, batches):
         a, b = (JudgeJob(python(NAP), (Test("long", Blob(x * 50_000), Blob()),), Task(limits=Limits(10))) for x in "ab")
 
         def nodes_of(*jobs):
-            used_nodes.clear()
+            batches.clear()
             for future in list(map(cluster.submit, jobs)):
                 future.result()
-            return set(used_nodes)
+            return {node for node, _ in batches}
 
         def apart_and_back():
-            """Ray spills a request to another node while it takes the first for busy, so this can need a few tries."""
+            """A job goes elsewhere while its node has no CPU reserved, so this can need a few tries."""
             return len(nodes_of(a, b)) == 2 and nodes_of(a) != nodes_of(b) == nodes_of(b) != nodes_of(a)
 
         assert any(apart_and_back() for _ in range(10))
+
+    def test_a_suite_that_a_node_has_dropped_is_sent_again(self, cluster):
+        suites = [(Test("long", Blob(f"{n} " * 300_000), Blob(str(n))),) for n in range(3)]
+        for tests in suites * 2:
+            job = JudgeJob(python("print(input()[0])"), tests, Task())
+            assert {future.result().verdict for future in [cluster.submit(job) for _ in range(2)]} == {Verdict.AC}
+
+    def test_tiny_jobs_share_calls_and_do_not_wait_behind_a_long_one(self, cluster, nodes, batches):
+        on_every_node(cluster, nodes, once(python(NAP)))
+        tiny, long = after_tiny_jobs(cluster), once(python("import time\ntime.sleep(3)"))
+        assert max(count for _, count in batches) > 2
+        futures = [cluster.submit(job) for job in (*[tiny] * 20, long, *[tiny] * 80)]
+        slow = futures.pop(20)
+        assert {future.result().verdict for future in futures} == {Verdict.AC}
+        assert slow.running()
+        assert slow.result().runs[0].verdict is Verdict.AC
+
+    def test_cancelled_jobs_do_not_run_even_if_a_node_had_queued_them(self, cluster):
+        after_tiny_jobs(cluster)
+        futures = [cluster.submit(once(python("import time\ntime.sleep(0.5)"))) for _ in range(40)]
+        wait_until(lambda: futures[0].running() or futures[0].done())
+        for future in futures:
+            future.cancel()
+        wait(futures)
+        assert 1 <= sum(not future.cancelled() for future in futures) < 10
+
+    def test_others_get_cpus_during_a_backlog_and_all_of_them_after_it(self, cluster, monkeypatch):
+        import ray
+
+        wait_until(lambda: ray.available_resources().get("CPU") == 2)
+        monkeypatch.setattr("hardcase.cluster.executor._RESERVED_SECONDS", 0.3)
+        futures = [cluster.submit(once(python(NAP))) for _ in range(500)]
+        futures[1].result()
+        assert ray.get(ray.remote(num_cpus=1)(lambda: 7).remote()) == 7
+        assert all(future.cancel() for future in futures[-100:])
+        for future in futures:
+            future.cancel()
+        wait(futures)
+        wait_until(lambda: ray.available_resources().get("CPU") == 2)
 
     def test_a_language_goes_to_the_node_that_has_it(self, cluster):
         job = once(Program("#include <unistd.h>\nint main() { usleep(200000); }", "c"))
@@ -164,7 +224,7 @@ class TestInsideATrainer:
     def test_a_killed_actor_or_program_costs_no_verdict(self, cluster, nodes):
         job = JudgeJob(python("import time\ntime.sleep(0.5)\nprint(1)"), ONE_TEST, Task(limits=Limits(10)))
         futures = [cluster.submit(job) for _ in range(6)]
-        wait_until(nodes[0].is_judging)
+        wait_until(lambda: futures[1].running() or futures[1].done())
         for pid in nodes[0].pids("ray::ExecutionActor"):
             os.kill(pid, signal.SIGKILL)
         assert {future.result().verdict for future in futures} == {Verdict.AC}
@@ -181,9 +241,10 @@ class TestInsideATrainer:
         unfit.kill()
         assert "HARDCASE_CACHE" in caplog.text
 
-    def test_a_reward_takes_only_the_cores_that_it_is_granted(self, nodes, lab):
+    def test_a_reward_takes_only_the_cores_that_it_is_granted(self, cluster, nodes, lab):
         import ray
 
+        wait_until(lambda: not cluster._reservations)
         source = write_source(lab.folder / "rewarded.jsonl", 1)
         completion = "```python\nimport time\ntime.sleep(0.4)\nprint(2 * int(input()))\n```"
         with Reward(source, cluster="auto") as reward, pytest.raises(InputError, match="jobs"):
@@ -198,7 +259,7 @@ class TestInsideATrainer:
 
     def test_closing_ends_what_waits_and_what_runs(self, cluster, nodes):
         futures = [cluster.submit(once(python("import time\ntime.sleep(9)"))) for _ in range(8)]
-        wait_until(nodes[0].is_judging)
+        wait_until(futures[0].running)
         cluster.close()
         assert futures[-1].cancelled()
         assert isinstance(futures[0].exception(), JudgeError)

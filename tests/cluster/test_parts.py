@@ -1,16 +1,20 @@
 """What needs no running Ray."""
 
+import pickle
 from dataclasses import replace
 
 import pytest
 
 from hardcase.blob import Blob
 from hardcase.cluster.capabilities import Capabilities
+from hardcase.cluster.node_queue import NodeQueue
 from hardcase.cluster.nodes import NodeInfo, NodeTable
+from hardcase.cluster.pending import ReturnableFuture
 from hardcase.cluster.snapshot import FolderSnapshot, files_in
-from hardcase.cluster.transfer import SuiteCache, suite_digest
+from hardcase.cluster.transfer import PackedSuite, ReceivedSuite, SuiteCache, suite_digest
 from hardcase.errors import JudgeError
-from hardcase.problem import Test
+from hardcase.judge.jobs import JudgeJob
+from hardcase.problem import Program, Task, Test
 from hardcase.store.folders import ProblemFolder
 
 JAVA = frozenset({"java"})
@@ -18,14 +22,50 @@ JAVA = frozenset({"java"})
 
 def test_the_cache_keeps_what_was_used_last_under_its_cap(monkeypatch):
     monkeypatch.setenv("HARDCASE_SUITES_MB", "1")
-    cache, small, huge = SuiteCache(), *([Test("t", Blob(bytes(size)), Blob())] for size in (400_000, 2_000_000))
-    cache.put("a", 1, small)
-    cache.put("b", 2, small)
+    cache, small, huge = SuiteCache(), PackedSuite(b"", 400_000), PackedSuite(b"", 2_000_000)
+    cache["a"] = cache["b"] = small
     cache.get("a")
-    cache.put("c", 3, small)
-    assert {key: value for key, (value, _) in cache.items()} == {"a": 1, "c": 3}
-    cache.put("d", 4, huge)
+    cache["c"] = small
+    assert set(cache) == {"a", "c"}
+    cache["d"] = huge
     assert list(cache) == ["d"]
+
+
+def test_a_job_gets_its_suite_back_on_the_node():
+    job = JudgeJob(Program("print(2)", "python3"), (Test("a", Blob("1"), Blob("2")),), Task(), max_failures=3)
+    message, withheld = ReceivedSuite(PackedSuite.of(job.tests)).complete(pickle.dumps(replace(job, tests=())))
+    assert (pickle.loads(message), withheld) == (job, {})
+
+
+def test_results_are_reported_together_before_the_queue_is_empty():
+    queue = NodeQueue(patience=600)
+    with queue.core():
+        assert queue.collect().cores == 1
+        queue.put(list(enumerate("abcd")))
+        for _ in range(3):
+            number, job = queue.take(0)
+            queue.finish(number, job.upper(), 0.5)
+        report = queue.collect()
+    assert (report.outcomes, report.seconds, report.returned) == ({0: "A", 1: "B", 2: "C"}, 1.5, [])
+    assert queue.collect().returned == [3]  # no core is left
+
+
+def test_a_long_job_holds_back_no_result_and_no_other_job():
+    queue = NodeQueue(patience=0.01)
+    with queue.core():
+        queue.collect()
+        queue.put(list(enumerate(["short", "long", "short", "short"])))
+        queue.finish(*queue.take(0), 0.0)
+        queue.take(0)
+        report = queue.collect()
+        assert (report.outcomes, report.returned, queue.take(0)) == ({0: "short"}, [2, 3], None)
+
+
+def test_a_job_that_is_cancelled_on_a_node_is_dropped_if_it_comes_back():
+    future = ReturnableFuture()
+    assert (future.start(), future.running(), future.cancel(), future.done()) == (True, True, False, False)
+    future.stop()
+    assert (future.start(), future.cancelled()) == (False, True)
 
 
 def test_a_suite_s_digest_covers_every_field_of_a_test():

@@ -1,4 +1,4 @@
-"""Lends each core to one program at a time, among all of hardcase's Ray jobs on a machine."""
+"""Lends each core to one user at a time, among all of hardcase's Ray jobs on a machine."""
 
 import errno
 import os

@@ -5,28 +5,32 @@ import pickle
 import signal
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
+import traceback
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import ray
 from cachetools import LRUCache
 from ray.exceptions import RayError
 
 from hardcase.cluster.capabilities import Capabilities, local_capabilities, programs_in
+from hardcase.cluster.core_worker import CoreWorker
 from hardcase.cluster.cores import CoreAllocator
-from hardcase.cluster.transfer import SuiteCache
-from hardcase.errors import HardcaseError, ToolchainError
+from hardcase.cluster.node_queue import NodeQueue
+from hardcase.cluster.transfer import PackedSuite, ReceivedSuite, SuiteCache
+from hardcase.errors import HardcaseError, JudgeError, ToolchainError
 from hardcase.judge.cache import Cache
-from hardcase.judge.jobs import Executions, Job, Judgement
+from hardcase.judge.jobs import Executions, Judgement
 from hardcase.judge.languages.table import LANGUAGES, find_toolchain
-from hardcase.judge.local import LocalExecutor
 from hardcase.judge.options import JudgeOptions
 from hardcase.judge.runner import build_key
-from hardcase.problem import Program, Test, Verdict
+from hardcase.judge.wire import dump_job
+from hardcase.problem import Program, Verdict
 
+_IDLE_SECONDS = 0.5
+"""A reserved CPU goes back to Ray if it gets no job for this long."""
 _FRESH_SECONDS = 10
 _PEER_SECONDS = 5
 _REMEMBERED_PROGRAMS = 4096
@@ -38,6 +42,19 @@ def actor_name(driver: str, node: str) -> str:
     return f"hardcase-{driver}-{node}"
 
 
+class JobMessage(NamedTuple):
+    number: int
+    job: bytes
+    """The pickled job. If `suite` is set, its tests are left out."""
+    suite: str | None
+    peers: tuple[str, ...]
+    """The other nodes that may have compiled its programs."""
+
+
+class JobLost(Exception):
+    """Ray could not deliver the job's tests. The job must be sent again."""
+
+
 class ExecutionActor:
     """Ray calls the methods from many threads at once."""
 
@@ -47,8 +64,10 @@ class ExecutionActor:
         ctypes.CDLL(None).signal(signal.SIGCHLD, None)
         self._driver, self._options = driver, options
         self._cores = CoreAllocator()
-        self._executors: dict[int, LocalExecutor] = {}
-        self._suites: SuiteCache | None = None
+        self._workers: dict[int, CoreWorker] = {}
+        self._suites: SuiteCache[ReceivedSuite] | None = None
+        self._queue: NodeQueue[tuple[JobMessage, ReceivedSuite | None]] = NodeQueue()
+        self._linked = False
         self._requested_builds: LRUCache[tuple[str, bool], bool] = LRUCache(_REMEMBERED_PROGRAMS)
         self._lock, self._examining = threading.Lock(), threading.Lock()
         self._examined: tuple[float, Capabilities] | None = None
@@ -65,38 +84,78 @@ class ExecutionActor:
                 self._examined = time.monotonic(), found
             return self._examined[1]
 
-    def run(self, message: bytes, peers: Sequence[str], suite: str | None, payload: Sequence[Any]) -> bytes:
-        """Return the pickled result or error. With `suite`, the job's tests come from the cache or from `payload`."""
-        job = pickle.loads(message)
-        if suite:
-            job = replace(job, tests=self._tests(suite, payload))
-        for program in programs_in(job) if peers else ():
-            self._fetch_build(program, peers)
+    def run(self, message: bytes, peers: Sequence[str]) -> bytes:
+        """Do a pickled job, on the CPU of the calling task. Return the pickled result or error."""
         try:
-            result = self._perform(job)
-            # A node's shutdown may kill the program first, so retry. A program that kills itself will do so again.
-            return pickle.dumps(self._perform(job) if _was_stopped(result) else result)
+            with self._worker() as worker:
+                return pickle.dumps(self._run(worker, message, None, peers))
         except HardcaseError as error:
             return pickle.dumps(error)
+
+    def work(self, seconds: float) -> None:
+        """Do queued jobs, and start none after `seconds`. They run on the CPU of the calling task."""
+        if not self._linked:  # the driver learns of this actor when the task ends
+            return
+        if self.capabilities(False).unusable:
+            self.capabilities(True)
+        with self._worker() as worker, self._queue.core():
+            end = time.monotonic() + seconds
+            while time.monotonic() < end and (taken := self._queue.take(_IDLE_SECONDS)):
+                started = time.monotonic()
+                self._queue.finish(taken[0], self._outcome(worker, *taken[1]), time.monotonic() - started)
+
+    def exchange(self, batch: bytes, suites: Mapping[str, PackedSuite]) -> bytes:
+        """Queue the jobs. Return the next report and the capabilities, or nothing if another call waits for them."""
+        self._linked = True
+        if messages := pickle.loads(batch):
+            found = self._find_suites(messages, suites)
+            self._queue.put([(m.number, (m, found[m.suite]) if m.suite in found else None) for m in messages])
+        report = self._queue.collect()
+        return pickle.dumps((report, self._examined[1] if self._examined else Capabilities())) if report else b""
 
     def cached_build(self, key: str) -> bytes | None:
         return _build_cache().get(key)
 
-    def _perform(self, job: Job[Any]) -> object:
-        with self._cores.borrow() as core:
-            if core not in self._executors:
-                self._executors[core] = LocalExecutor(1, self._options, [core] if self._cores.pinned else None)
-            return self._executors[core].submit(job).result()
-
-    def _tests(self, suite: str, payload: Sequence[Any]) -> tuple[Test, ...]:
-        assert self._suites is not None
+    def _find_suites(
+        self, messages: Sequence[JobMessage], new: Mapping[str, PackedSuite]
+    ) -> dict[str | None, ReceivedSuite | None]:
+        """Return the jobs' suites, without those that are neither in the cache nor `new`."""
+        found: dict[str | None, ReceivedSuite | None] = {None: None}
         with self._lock:
-            tests: tuple[Test, ...] | None = self._suites.get(suite, (None, 0))[0]
-        if tests is None:
-            tests = pickle.loads(payload[0] if isinstance(payload[0], bytes) else ray.get(payload[0]))
-            with self._lock:
-                self._suites.put(suite, tests, tests)
-        return tests
+            cached = self._suites if self._suites is not None else {}
+            for digest in {message.suite for message in messages if message.suite}:
+                if digest in cached:
+                    found[digest] = cached[digest]
+                elif digest in new:
+                    found[digest] = cached[digest] = ReceivedSuite(new[digest])
+        return found
+
+    def _outcome(self, worker: CoreWorker, message: JobMessage, suite: ReceivedSuite | None) -> object:
+        try:
+            return self._run(worker, message.job, suite, message.peers)
+        except RayError as error:
+            return JobLost(type(error).__name__)
+        except (HardcaseError, OSError) as error:
+            if suggests_broken_node(error):
+                self.capabilities(True)
+            return error
+        except Exception:
+            return JudgeError(f"a fault in the judge: {traceback.format_exc()}")
+
+    def _run(self, worker: CoreWorker, job: bytes, suite: ReceivedSuite | None, peers: Sequence[str]) -> object:
+        for program in programs_in(pickle.loads(job)) if peers else ():
+            self._fetch_build(program, peers)
+        message = suite.complete(job) if suite else dump_job(pickle.loads(job))
+        result = worker.perform(*message)
+        # A node's shutdown may kill the program first, so retry. A program that kills itself will do so again.
+        return worker.perform(*message) if _was_stopped(result) else result
+
+    @contextmanager
+    def _worker(self) -> Iterator[CoreWorker]:
+        with self._cores.borrow() as core:
+            if core not in self._workers:
+                self._workers[core] = CoreWorker(self._options, core if self._cores.pinned else None)
+            yield self._workers[core]
 
     def _fetch_build(self, program: Program, peers: Sequence[str]) -> None:
         """Copy the program's build from a peer with the same compiler. If that fails, the worker compiles it."""
@@ -112,6 +171,10 @@ class ExecutionActor:
                 if build:
                     _build_cache().put(key, build)
                     return
+
+
+def suggests_broken_node(error: Exception) -> bool:
+    return isinstance(error, JudgeError | OSError) and not isinstance(error, ToolchainError)
 
 
 def _was_stopped(result: object) -> bool:

@@ -11,13 +11,12 @@ import ray
 from ray.exceptions import RayActorError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from hardcase.cluster.execution import ExecutionActor, actor_name
-from hardcase.errors import HardcaseError, JudgeError, ToolchainError
-from hardcase.judge.cores import usable_cores
+from hardcase.cluster.execution import ExecutionActor, actor_name, suggests_broken_node
+from hardcase.errors import HardcaseError
 from hardcase.judge.options import JudgeOptions
 
 _SPARE_THREADS = 8
-"""Extra threads in the actor, which answer other nodes' requests for builds while every core is busy."""
+"""Extra threads in the actor, which answer the driver and other nodes while every core is busy."""
 _REMEMBERED_DRIVERS = 16
 
 
@@ -31,11 +30,14 @@ class NodeContext:
     payload: Sequence[Any]
     """The request's data. What is in Ray's object store crosses the network only if it is fetched."""
 
-    def run(self, message: bytes, suite: str | None = None) -> Any:
+    def lend_cpu(self, seconds: float) -> str:
+        """Let the actor use this task's CPU for the jobs that the driver sends it. Return the node's id."""
+        wait_for(self.actor.work.remote(seconds))
+        return ray.get_runtime_context().get_node_id()
+
+    def run(self, message: bytes) -> Any:
         """Run a pickled job and return its result, or raise its error."""
-        result = pickle.loads(
-            wait_for(self.actor.run.remote(message, self.peers, suite, self.payload if suite else ()))
-        )
+        result = pickle.loads(wait_for(self.actor.run.remote(message, self.peers)))
         if isinstance(result, Exception):
             raise result
         return result
@@ -80,7 +82,7 @@ def _attempt(request: NodeRequest, node: str, payload: Sequence[Any], handle: "_
     try:
         return request.work(NodeContext(handle.actor, tuple(request.builders - {node}), payload))
     except (HardcaseError, OSError) as error:
-        if isinstance(error, JudgeError | OSError) and not isinstance(error, ToolchainError):
+        if suggests_broken_node(error):
             handle.recheck()
         return handle.capabilities if handle.refuses(request) else error
 
@@ -88,11 +90,13 @@ def _attempt(request: NodeRequest, node: str, payload: Sequence[Any], handle: "_
 class _ActorHandle:
     def __init__(self, driver: str, node: str, options: JudgeOptions) -> None:
         actor_class: Any = ray.remote(ExecutionActor)
+        nodes = ray.nodes()  # type: ignore[no-untyped-call]
+        cpus = sum(int(about["Resources"].get("CPU", 0)) for about in nodes if about["NodeID"] == node)
         self.actor = actor_class.options(
             name=actor_name(driver, node),
             get_if_exists=True,
             num_cpus=0,  # the judging tasks have booked them
-            max_concurrency=usable_cores() + _SPARE_THREADS,
+            max_concurrency=cpus + _SPARE_THREADS,
             scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=False),
             enable_task_events=False,
         ).remote(driver, options)
