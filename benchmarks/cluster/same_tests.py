@@ -8,11 +8,11 @@ from typing import Any
 
 import pyarrow.parquet
 
+from benchmarks import replies
 from benchmarks.cluster.isolation import attempts_to_leave
 from benchmarks.cluster.lab import ADDRESS, QUICK_TO_MISS, Lab
 from benchmarks.cluster.mishaps import Forging, forge_through_mishaps, suites_in
 from benchmarks.common import data_file, work_folder
-from benchmarks.quality import replies
 from benchmarks.quality.problems import FILES
 
 CHEAP = ("50_A", "723_A", "791_A", "1_A", "1607_B")
