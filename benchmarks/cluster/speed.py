@@ -9,7 +9,7 @@ from typing import Any
 
 from benchmarks.cluster.lab import ADDRESS, Lab
 from benchmarks.cluster.made_up import CORRECT
-from benchmarks.cluster.usage import cpu_seconds
+from benchmarks.cluster.usage import cpu_seconds, machine_cpu_seconds
 from benchmarks.quality.problems import problems_of
 from hardcase.blob import Blob
 from hardcase.judge.cores import usable_cores
@@ -17,10 +17,12 @@ from hardcase.judge.jobs import Executor, JudgeJob
 from hardcase.judge.local import LocalExecutor
 from hardcase.problem import Limits, Program, Task, Test, Verdict
 
-LEAST_SHARE = 0.85
-PROGRAMS = {"real": 300, "tiny_40_tests": 120, "tiny_1_test": 400}
-"""The target is for the real ones, on one node. The others show what a message costs."""
+LEAST_SHARES = {"real": 0.9, "tiny_40_tests": 0.6, "tiny_1_test": 0.6}
+"""Of the local pool's speed, for two nodes."""
+PROGRAMS = {"real": 300, "tiny_40_tests": 200, "tiny_1_test": 4_000}
+"""Enough for a turn to last a second or more."""
 _WARM_UPS = 8
+_MOST_OTHER_CORES = 0.1
 
 
 @dataclass
@@ -31,19 +33,27 @@ class _Turns:
     seconds: float = 0.0
     driver_cpu: float = 0.0
     all_cpu: float = 0.0
+    machine_cpu: float = 0.0
 
     def take(self, executor: Executor, tasks: Sequence[JudgeJob]) -> None:
+        machine_cpu = machine_cpu_seconds()
         all_cpu, driver_cpu, started = cpu_seconds(os.getpid()), time.process_time(), time.perf_counter()
         self.verdicts += _judge(executor, tasks)
         self.seconds += time.perf_counter() - started
         self.driver_cpu += time.process_time() - driver_cpu
         self.all_cpu += cpu_seconds(os.getpid()) - all_cpu
+        self.machine_cpu += machine_cpu_seconds() - machine_cpu
+
+    @property
+    def other_cores(self) -> float:
+        return max(0.0, self.machine_cpu - self.all_cpu) / self.seconds
 
     def figures(self) -> dict[str, float]:
         return {
             "programs_a_second": round(len(self.verdicts) / self.seconds, 1),
             "driver_cpu_ms": round(1000 * self.driver_cpu / len(self.verdicts), 2),
-            "all_cpu_ms": round(1000 * self.all_cpu / len(self.verdicts), 1),
+            "all_cpu_ms": round(1000 * self.all_cpu / len(self.verdicts), 2),
+            "cores_used_by_others": round(self.other_cores, 2),
         }
 
 
@@ -115,7 +125,14 @@ def measure() -> dict[str, Any]:
         }
         for name, tasks in workloads.items()
     }
-    share = figures["real"]["one_node"]["over_local"]
+    shares = {name: figures[name]["two_nodes"]["over_local"] for name in figures}
+    misses = [
+        f"two nodes reach {share} of the local pool on {name}, under {LEAST_SHARES[name]}"
+        for name, share in shares.items()
+        if share < LEAST_SHARES[name]
+    ]
+    if any(side["real"].other_cores > _MOST_OTHER_CORES for side in (local, one_node, two_nodes)):
+        misses.append("other processes used the cores, so the speeds cannot be compared: run it again")
     return {
         "method": "`real` is a seeded sample of the programs of codeforces-python-30.jsonl on their problems' tests, "
         "to the first failure, and `tiny` one compiled C++ program; `one_node` is `--cluster local`; `two_nodes` is "
@@ -124,5 +141,5 @@ def measure() -> dict[str, Any]:
         "`cores_one_driver_feeds` is projected, as a program's CPU over the driver's",
         "load_before": round(load, 2),
         "workloads": figures,
-        "misses": [f"Ray reaches {share} of the local pool, under {LEAST_SHARE}"] if share < LEAST_SHARE else [],
+        "misses": misses,
     }

@@ -28,6 +28,12 @@ def cpu_seconds(pid: int) -> float:
     return sum(int(count) for four in ticks for count in four) / os.sysconf("SC_CLK_TCK")
 
 
+def machine_cpu_seconds() -> float:
+    """Of all processes, including those outside this namespace."""
+    user, nice, system = map(int, Path("/proc/stat").read_text().split(maxsplit=4)[1:4])
+    return (user + nice + system) / os.sysconf("SC_CLK_TCK")
+
+
 def _stat(pid: int) -> list[str]:
     """The fields after its name."""
     return _read(pid, "stat").rpartition(")")[2].split()
