@@ -1,12 +1,13 @@
-"""`python -m benchmarks.judge [ROW...]`. The figures are stored only when all rows ran."""
+"""`python -m benchmarks.judge [ROW...]`. Rows that are named replace only their own stored figures."""
 
+import json
 import os
 import sys
 from contextlib import closing
 from itertools import islice
 from statistics import median
 
-from benchmarks.common import store
+from benchmarks.common import RESULTS, store
 from benchmarks.judge.command import cached_command
 from benchmarks.judge.rows import ROWS, Row
 from hardcase.judge.local import LocalExecutor
@@ -40,3 +41,6 @@ with LocalExecutor(jobs=1) as executor:
     rows = [measure(row, executor) for row in chosen]
 if len(rows) == len(ROWS):
     store("judge", {"method": METHOD, "load_before": round(load, 2), "rows": rows, "command": cached_command()})
+else:
+    stored, new = json.loads((RESULTS / "judge.json").read_text()), {row["work"]: row for row in rows}
+    store("judge", {**stored, "rows": [new.get(row["work"], row) for row in stored["rows"]]})
