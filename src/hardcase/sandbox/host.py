@@ -14,6 +14,7 @@ from hardcase.sandbox.layers import Layers, find_layers
 from hardcase.sandbox.spawner import spawner
 
 _STACK_BYTES = 2**30
+_OPEN_FILES = 2**16
 _WARM = Path(__file__).with_name("warm.py")
 
 
@@ -25,7 +26,8 @@ def prepare_process() -> None:
     soft = _STACK_BYTES if hard == resource.RLIM_INFINITY else min(_STACK_BYTES, hard)
     resource.setrlimit(resource.RLIMIT_STACK, (soft, hard))
     # This limit also bounds the descriptors that all of a user's workers together may have on their way to spawners.
-    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard)), hard))
     # With fixed addresses, a program that reads past an array or hashes a pointer does the same each time.
     no_address_randomisation = 0x40000
     ctypes.CDLL(None).personality(no_address_randomisation)
