@@ -21,6 +21,8 @@ JAVA = "class Main { public static void main(String[] args) { %s } }"
 DIALECTS = {
     "cpp, names that C++17 took": f"{BITS}int byte = 3, empty = 4; int main() {{ cout << byte + empty; }}",
     "cpp, C++17": f"{BITS}int main() {{ auto [a, b] = pair{{14, 21}}; cout << gcd(a, b); }}",
+    "cpp, a regex": BITS + 'int main() { cout << 6 + regex_search("a", regex("a+")); }',
+    "cpp, a future": BITS + "int main() { cout << async(launch::deferred, [] { return 7; }).get(); }",
     "cpp, C++20": "#include <bit>\n" + STDIO + 'int main() { printf("%d", std::popcount(127u)); }',
     "cpp, a macro before the header": f"#define NDEBUG\n{BITS}int main() {{ assert(false); cout << 7; }}",
     "cpp, a header from Windows, twice": '#include "stdafx.h"\n#include <Bits\\stdc++.h>\n'

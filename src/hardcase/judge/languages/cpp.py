@@ -26,6 +26,11 @@ _MAIN = "program.cpp"
 _BITS = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]bits/stdc\+\+\.h', re.MULTILINE)
 _LOOKS_LIKE_CPP20 = re.compile(r"\b(ranges|views|numbers)::|<=>|\b(concept|consteval|bit_width|countl_zero)\b")
 _CHANGES_LIBRARY = re.compile(r"#\s*(undef|define\s+(_GLIBCXX|NDEBUG|__STDC|_\w+_SOURCE))")
+_SKIP_SLOW_HEADERS = "".join(f"#define _GLIBCXX_{name} 1\n" for name in ("REGEX", "FILESYSTEM", "FUTURE"))
+"""The include guards of three headers that take a third of every compilation, even when they are precompiled."""
+_NAMES_OF_SLOW_HEADERS = re.compile(
+    rb"regex|filesystem|future|\b(w?[cs]match|\w*sub_match|match_results|promise|async|launch|packaged_task)\b"
+)
 _MAY_OMIT_RETURN = ("-fsanitize=unreachable", "-fsanitize-undefined-trap-on-error")
 """`int solve() {}` was harmless before GCC 8, and crashes since. With these, GCC 8 to 12 let such a function return."""
 _TOOL_BOUNDS = gcc.BOUNDS._replace(seconds=300.0, output_bytes=1024 * MEGABYTE)
@@ -40,6 +45,7 @@ def _build(program: Program, builder: Builder) -> Build:
     one_file = len(inputs) == 1
     prelude = "#include <bits/stdc++.h>\n" if one_file and _can_come_first(_BITS, source, _CHANGES_LIBRARY) else ""
     flags = ["-O2", *_MAY_OMIT_RETURN]
+    can_skip = bool(prelude) and not any(map(_NAMES_OF_SLOW_HEADERS.search, files.values()))
     if library := testlib.text_for(program):
         files["testlib.h"] = testlib.mended(library).encode()
         # Nearly all of testlib goes unused, and this drops it before it is optimised.
@@ -57,7 +63,8 @@ def _build(program: Program, builder: Builder) -> Build:
     for standard in (20, 17, 14) if _LOOKS_LIKE_CPP20.search(source) else (17, 20, 14):
         chosen = [*flags, f"-std=gnu++{standard}"]
         if prelude:
-            chosen += ["-include", str(_precompiled(builder, chosen, prelude).with_suffix(""))]
+            text = _SKIP_SLOW_HEADERS * (can_skip and standard == 17) + prelude
+            chosen += ["-include", str(_precompiled(builder, chosen, text).with_suffix(""))]
         try:
             return gcc.link(builder, [*gcc.FLAGS, *chosen, "-w", "-fmax-errors=5"], own_files, inputs)
         except CompileLimitError:
