@@ -2,7 +2,7 @@
 
 The model saw only the requests, and ran no code. Token counts are those of the SmolLM2 tokenizer. The near-correct
 programs are altered from solutions in CodeContests (DeepMind, CC BY 4.0) and Code4Bench (doi 10.5281/zenodo.2582968),
-DebugBench (Apache 2.0) and HumanEval (MIT).
+DebugBench (Apache 2.0), HumanEval (MIT) and TrickyBugs (MIT).
 """
 
 import warnings
@@ -22,5 +22,9 @@ class _Stored:
         return self.replies.get(request.id) or (self.otherwise.ask(request) if self.otherwise else None)
 
 
+def reply_files() -> list[Path]:
+    return sorted(Path(__file__).resolve().parent.glob("replies*.jsonl"))
+
+
 def stored_model(otherwise: Model | None = None) -> Model:
-    return _Stored(ReplyFiles(sorted(Path(__file__).parent.glob("replies*.jsonl")), warnings.warn), otherwise)
+    return _Stored(ReplyFiles(reply_files(), warnings.warn), otherwise)

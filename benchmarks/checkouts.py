@@ -1,0 +1,33 @@
+"""Run `hardcase forge` from any checkout of the project, such as that of a release, on the stored replies."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmarks.replies import reply_files
+
+_WAITING = 3
+"""The exit status of a forge that needs more replies."""
+
+
+def forge_with(checkout: Path, source: Path, run: Path, ids: Sequence[str], options: Sequence[str] = ()) -> float:
+    """Forge with one job, and return the CPU seconds of all its processes.
+
+    The checkout's build cache is `builds` beside the RUN. Requests with no stored reply are left in `batch` beside it.
+    """
+    batch = run.parent / "batch" / ids[0]
+    batch.mkdir(parents=True, exist_ok=True)
+    for replies in reply_files():
+        if not (batch / replies.name).exists():
+            (batch / replies.name).symlink_to(replies)
+    command = [sys.executable, "-m", "hardcase", "forge", str(source), "-o", str(run), "--jobs", "1", *options]
+    command += ["--model", "model", "--batch", str(batch), *(word for key in ids for word in ("--problem", key))]
+    caches = {"HARDCASE_CACHE": str(run.parent / "builds"), "HARDCASE_CACHE_MB": "20480"}
+    process = subprocess.Popen(command, env=os.environ | caches | {"PYTHONPATH": str(checkout.resolve() / "src")})
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 1, _WAITING):
+        sys.exit(f"the forge of {checkout} ended with status {process.returncode}")
+    return usage.ru_utime + usage.ru_stime
