@@ -17,11 +17,7 @@ def forge_with(checkout: Path, source: Path, run: Path, ids: Sequence[str], opti
 
     The checkout's build cache is `builds` beside the RUN. Requests with no stored reply are left in `batch` beside it.
     """
-    batch = run.parent / "batch" / ids[0]
-    batch.mkdir(parents=True, exist_ok=True)
-    for replies in reply_files():
-        if not (batch / replies.name).exists():
-            (batch / replies.name).symlink_to(replies)
+    batch = batch_folder(run.parent, ids[0])
     command = [sys.executable, "-m", "hardcase", "forge", str(source), "-o", str(run), "--jobs", "1", *options]
     command += ["--model", "model", "--batch", str(batch), *(word for key in ids for word in ("--problem", key))]
     caches = {"HARDCASE_CACHE": str(run.parent / "builds"), "HARDCASE_CACHE_MB": "20480"}
@@ -31,3 +27,17 @@ def forge_with(checkout: Path, source: Path, run: Path, ids: Sequence[str], opti
     if process.returncode not in (0, 1, _WAITING):
         sys.exit(f"the forge of {checkout} ended with status {process.returncode}")
     return usage.ru_utime + usage.ru_stime
+
+
+def batch_folder(work: Path, name: str) -> Path:
+    """Return a folder for `--batch` that holds the stored replies."""
+    batch = work / "batch" / name
+    batch.mkdir(parents=True, exist_ok=True)
+    for replies in reply_files():
+        if not (batch / replies.name).exists():
+            (batch / replies.name).symlink_to(replies)
+    return batch
+
+
+def open_requests(work: Path) -> int:
+    return sum(len(path.read_bytes().splitlines()) for path in work.glob("batch/*/requests*.jsonl"))

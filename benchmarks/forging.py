@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.common import work_folder
@@ -52,6 +53,21 @@ def forge_stored(
         for record in Driver(RunFolder.create(path), Intake(problem_of), config, pool, sender, print).forge(ids):
             print(f"{path.name}: {ForgedProblem.of(record)}", file=sys.stderr)
     return batch.open_requests
+
+
+def forged_in(run: RunFolder, key: str) -> Problem:
+    folder = run.folder(key)
+    return folder.forged(folder.load())
+
+
+def with_tools_of(run: RunFolder, problem: Problem) -> Problem:
+    forged = forged_in(run, problem.id)
+    return replace(problem, validators=forged.validators, checker=forged.checker, generators=forged.generators)
+
+
+def with_three_commands(problem: Problem) -> Problem:
+    """Stand in for a poor generator."""
+    return replace(problem, generators=tuple(replace(g, commands=g.commands[:3]) for g in problem.generators))
 
 
 def stop_if_waiting(waiting: int, work: Path) -> None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from benchmarks.common import work_folder
-from benchmarks.forging import forge_stored
+from benchmarks.forging import forge_stored, forged_in, with_three_commands, with_tools_of
 from benchmarks.quality.problems import all_problems, samples_only
 from hardcase.forging.settings import Settings
 from hardcase.problem import Problem
@@ -21,30 +22,16 @@ def run_path(name: str, seed: int = 0) -> Path:
     return work_folder("quality") / (f"{name}-seed-{seed}" if seed else name)
 
 
-def _plain(problem: Problem) -> Problem:
-    folder = RunFolder(run_path(PLAIN)).folder(problem.id)
-    return folder.forged(folder.load())
-
-
 def _as_it_is(problem: Problem) -> Problem:
     return problem
 
 
 def _labelled_hidden(problem: Problem) -> Problem:
-    held_out = _plain(problem).assessment.held_out or frozenset()
+    held_out = forged_in(RunFolder(run_path(PLAIN)), problem.id).assessment.held_out or frozenset()
     return replace(
         problem,
         assessment=replace(problem.assessment, held_out=held_out | {program.digest for program in problem.incorrect}),
     )
-
-
-def _with_tools(problem: Problem) -> Problem:
-    plain = _plain(problem)
-    return replace(problem, validators=plain.validators, checker=plain.checker, generators=plain.generators)
-
-
-def _three_commands(problem: Problem) -> Problem:
-    return replace(problem, generators=tuple(replace(g, commands=g.commands[:3]) for g in problem.generators))
 
 
 @dataclass(frozen=True)
@@ -67,15 +54,15 @@ ROWS = {
     "search": Row("Search alone", Settings(harden="search")),
     "hacker": Row("The hacker alone", Settings(harden="model")),
     "hidden": Row("Everything, labelled wrong programs hidden", Settings(), _labelled_hidden),
-    "three": Row("Three commands", Settings(effort=0), _three_commands, borrows_tools=True),
-    "three-search": Row("Three commands, and search", Settings(harden="search"), _three_commands, borrows_tools=True),
+    "three": Row("Three commands", Settings(effort=0), with_three_commands, borrows_tools=True),
+    "three-search": Row("Three commands, and search", Settings(harden="search"), with_three_commands, borrows_tools=True),
 }
 
 
 def forge_row(name: str, seed: int, ids: Sequence[str], jobs: int) -> int:
     """Return how many requests have no stored reply."""
     row, borrows = ROWS[name], ROWS[name].borrows_tools or seed != 0
-    tools = _with_tools if borrows else _as_it_is
+    tools = partial(with_tools_of, RunFolder(run_path(PLAIN))) if borrows else _as_it_is
 
     def problem_of(key: str) -> Problem:
         return row.prepare(tools(samples_only(all_problems()[key])))
