@@ -52,7 +52,7 @@ def program_in(reply: str, problem: Problem, name: str, trap: bool = True) -> Pr
 
 
 def _check(executor: Executor, problem: Problem, name: str, brute: bool, reply: str) -> Attempt[Program]:
-    """A program must pass all of the problem's tests. A brute force may run out of time or memory on them."""
+    """A program must pass all of the problem's tests. A brute force may run out of time, memory or stack on them."""
     program = program_in(reply, problem, name)
     tests = sorted(problem.tests, key=size_of)
     seconds = BRUTE_FORCE_SECONDS if brute else SLOWER * problem.limits.seconds
@@ -62,7 +62,7 @@ def _check(executor: Executor, problem: Problem, name: str, brute: bool, reply: 
         return Attempt(complaint=f"The program does not compile:\n{judgement.message[:1500]}")
     excused = (Verdict.AC, Verdict.TLE, Verdict.MLE) if brute else (Verdict.AC,)
     for test, result in zip(tests, judgement.tests, strict=False):
-        if result.verdict not in excused:
+        if result.verdict not in excused and not (brute and "RecursionError" in result.message):
             output = result.output.excerpt() if result.output else ""
             return Attempt(
                 complaint=f"It gets {result.verdict} on this input:\n{describe_input(problem.interface, test.input)}\n"
