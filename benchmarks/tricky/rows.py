@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import hardcase
-from benchmarks.checkouts import batch_folder, forge_with, open_requests
+from benchmarks.forge_command import batch_folder, forge_with, open_requests
 from benchmarks.common import work_folder
 from benchmarks.forging import forge_stored, with_three_commands, with_tools_of
 from benchmarks.tricky.problems import all_problems, ids_of, source_without_wrong_programs, without_wrong_programs

@@ -37,7 +37,7 @@ class Limits:
 UNSTATED = Limits(seconds=6.0, memory_bytes=1024 * MEGABYTE)
 """The limits of a problem that states none. They are generous, so that they reject no correct program."""
 
-Origin = Literal["sample", "official", "stored", "generator", "search", "hacker"]
+Origin = Literal["sample", "official", "stored", "generator", "pitfall", "search", "hacker"]
 """Where a test came from. A validator must accept samples and official tests, and may reject any other."""
 
 

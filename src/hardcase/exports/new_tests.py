@@ -18,7 +18,7 @@ def write(problem: Problem, parent: Path, context: ExportContext) -> int:
     assert suite is not None
     original = stored.original(record)
     own = {test.input.digest for test in original.tests}
-    made = ("generator", "search", "hacker")
+    made = ("generator", "pitfall", "search", "hacker")
     added = [index for index, test in enumerate(suite.tests) if test.origin in made and test.input.digest not in own]
     if not added:
         raise LeftOut("forge added no tests")

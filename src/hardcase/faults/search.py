@@ -6,17 +6,18 @@ The search needs no model. Its budget counts runs and not seconds, so the same s
 import math
 import random
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from hardcase.blob import Blob, digest_of
+from hardcase.faults.pitfalls import PitfallScript
 from hardcase.judge.jobs import Executor
 from hardcase.kinds.table import kind_of
 from hardcase.kinds.vocabulary import Vocabulary
 from hardcase.oracle.protocol import Answer, CandidateInput, Oracle
 from hardcase.oracle.small_inputs import MOST_BYTES
-from hardcase.problem import Test, Verdict
+from hardcase.problem import Command, Generator, Limits, Problem, Test, Verdict
 from hardcase.quality.matrix import LARGE_BYTES, Fault, KillMatrix, is_large
 from hardcase.tools.command_mutation import CommandMutator
 from hardcase.tools.generation import command_text, generate
@@ -24,7 +25,8 @@ from hardcase.tools.protocols import TOOL_LIMITS, ranges_in
 from hardcase.tools.validation import validate
 
 ROUNDS = 4
-"""Rounds per level of effort. Surviving mutants are mostly correct, so only half of the rounds target them."""
+"""Rounds per level of effort. Only the early ones target mutants, whose survivors are mostly correct, and add variety.
+Half of the rounds are early, or just the first if a script of pitfalls has supplied the variety."""
 # The following budgets apply to each round.
 COMMANDS = 40
 LARGE_COMMANDS = 3
@@ -40,9 +42,16 @@ class InputSearch:
     """A search for killing inputs, which adds the tests that it finds to the kill matrix."""
 
     def __init__(
-        self, executor: Executor, oracle: Oracle, matrix: KillMatrix, divisor: int, known: Sequence[Answer] = ()
+        self,
+        executor: Executor,
+        oracle: Oracle,
+        matrix: KillMatrix,
+        divisor: int,
+        known: Sequence[Answer] = (),
+        pitfalls: PitfallScript | None = None,
     ) -> None:
         """`divisor` divides every budget, for a problem whose programs are slow. `known` are earlier answers."""
+        self._pitfalls = pitfalls
         self._too_large = min(map(_too_large, known), default=math.inf)
         self._executor, self._oracle, self._matrix, self._divisor = executor, oracle, matrix, divisor
         self._problem, self._kind = oracle.problem, kind_of(oracle.problem)
@@ -59,7 +68,7 @@ class InputSearch:
         """Return the oracle's result for every input that the search wanted to keep."""
         answers = []
         for number in range(ROUNDS * effort):
-            early = number % ROUNDS < ROUNDS // 2
+            early = number % ROUNDS < (1 if self._pitfalls else ROUNDS // 2)
             hard = [f for f in self._matrix.faults if len(f.killers) < WANTED_KILLS and not f.timed_out]
             hard = [fault for fault in hard if early or fault.origin != "mutant"]
             targets = sorted(hard, key=lambda fault: (fault.origin == "mutant", len(fault.killers)))[: TARGETS * effort]
@@ -78,7 +87,7 @@ class InputSearch:
         edited = self._from_edits(rng, targets)
         large = self._from_commands(rng, label, targets, large=True) if early else []
         # Shuffle the inputs, because a slow fault is run only on the start of the list.
-        small = [*generated, *edited]
+        small = [*generated, *edited, *([] if early else self._from_pitfalls(label))]
         rng.shuffle(small)
         tests, large_tests = self._oracle.guess(small), self._oracle.guess(large)
         kills = list(zip(targets, self._matrix.try_on(targets, tests, WANTED_KILLS), strict=True))
@@ -95,19 +104,20 @@ class InputSearch:
         return list({candidate.input: candidate for candidate in chosen}.values())
 
     def _from_commands(self, rng: random.Random, label: str, targets: list[Fault], large: bool) -> list[CandidateInput]:
-        candidates = []
         constants = Vocabulary.of((), (fault.program for fault in targets if fault.origin != "mutant")).numbers
-        generators = [generator for generator in self._problem.generators if generator.commands]
         budget = LARGE_COMMANDS // min(self._divisor, 3) if large else COMMANDS // min(self._divisor, 10)
-        for generator in generators:
+
+        def varier(generator: Generator) -> Callable[[str], Command]:
             mutator = CommandMutator(rng, generator, self._ranges, constants)
-            make = mutator.large if large else mutator.small
-            commands = tuple(make(f"{label}x{n}") for n in range(max(budget // len(generators), 1)))
-            varied, limits = replace(generator, commands=commands), TOOL_LIMITS if large else _SMALL
-            for result in generate(self._executor, varied, self._problem.validators, limits):
-                if result.input is not None and self._is_new(result.input):
-                    candidates.append(CandidateInput(result.input, "search", command_text(generator, result.command)))
-        return candidates
+            return mutator.large if large else mutator.small
+
+        seeds, limits = [f"{label}x{n}" for n in range(budget)], TOOL_LIMITS if large else _SMALL
+        found = varied_inputs(self._executor, self._problem, varier, seeds, limits)
+        return [candidate for candidate in found if self._is_new(candidate.input)]
+
+    def _from_pitfalls(self, label: str) -> list[CandidateInput]:
+        drawn = self._pitfalls.draw(self._executor, self._problem, label).valid if self._pitfalls else []
+        return [candidate for candidate in drawn[: len(drawn) // self._divisor] if self._is_new(candidate.input)]
 
     def _from_edits(self, rng: random.Random, targets: list[Fault]) -> list[CandidateInput]:
         programs = [*self._oracle.programs, *(fault.program for fault in targets)]
@@ -156,6 +166,23 @@ class InputSearch:
         new = data.digest not in self._tried
         self._tried.add(data.digest)
         return new and data.size < self._too_large
+
+
+def varied_inputs(
+    executor: Executor,
+    problem: Problem,
+    varier: Callable[[Generator], Callable[[str], Command]],
+    seeds: Sequence[str],
+    limits: Limits,
+) -> list[CandidateInput]:
+    """Return the valid inputs of new commands, about one a seed. `varier` gives what turns a seed into a command."""
+    generators, candidates = [generator for generator in problem.generators if generator.commands], []
+    for generator in generators:
+        commands = tuple(map(varier(generator), seeds[: max(len(seeds) // len(generators), 1)]))
+        for result in generate(executor, replace(generator, commands=commands), problem.validators, limits):
+            if result.input is not None:
+                candidates.append(CandidateInput(result.input, "search", command_text(generator, result.command)))
+    return candidates
 
 
 def _too_large(answer: Answer) -> float:

@@ -12,6 +12,7 @@ from hardcase.forging.stages.cross_checking import cross_check, gather_programs
 from hardcase.forging.stages.hardening import gather_faults, harden, select_tests
 from hardcase.forging.stages.measuring import measure, measure_on_mutants
 from hardcase.forging.stages.panel import Panel
+from hardcase.forging.stages.pitfalls import add_pitfalls
 from hardcase.forging.stages.reviews import review_checker, review_crashes, review_validators
 from hardcase.forging.stages.screening import screen
 from hardcase.forging.stages.tools import build_checker, build_generators, build_validators
@@ -90,12 +91,13 @@ def forge_problem(context: Context, given: Given, log: StageLog) -> Forged:
         answered = log.run("calibrate", calibrate, context, problem, votes)
         if not (context.settings.effort and votes.trusted):
             break
+        answered = log.run("pitfalls", add_pitfalls, context, answered)
         matrix = log.run("faults", gather_faults, context, screened.reference, panel, answered, given.faults)
         matrix, found = log.run("harden", harden, context, answered, matrix)
         if not context.can_ask or not (doubts := [data for data in found if data not in panel.examined]):
             break
 
-    tests = log.run("select", select_tests, context, answered.problem, matrix) if matrix else answered.plain_suite
+    tests = log.run("select", select_tests, context, answered, matrix) if matrix else answered.plain_suite
     problem = replace(answered.problem, tests=tests)
     candidates = tuple(matrix.tests.values()) if matrix else answered.tests
     quality = log.run("measure", measure, context, problem, given.original, given.held_out, panel.demoted)

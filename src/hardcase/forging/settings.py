@@ -21,7 +21,7 @@ class Settings:
     scale: int = 1
     effort: int = 1
     seed: int = 0
-    max_tests: int = 40
+    max_tests: int = 60
     harden: Hardening = "both"
     calibrate: bool = True
     problem_tokens: int = 500_000

@@ -51,4 +51,6 @@ def _selected(
     """Return the tests that the forge's selection adds to `kept`, for a suite of that size."""
     problem = replace(answered.problem, tests=kept, policy=replace(answered.problem.policy, keep_tests=True))
     config = replace(context.config, settings=replace(context.settings, max_tests=size))
-    return list(select_tests(replace(context, config=config), problem, matrix).value[len(kept) :])
+    return list(
+        select_tests(replace(context, config=config), replace(answered, problem=problem), matrix).value[len(kept) :]
+    )

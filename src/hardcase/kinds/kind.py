@@ -58,6 +58,9 @@ class InputEditor(Protocol):
         Some are edits of `killers`. `tried` holds the digests of inputs to avoid, and `divisor` divides the budget.
         """
 
+    def pack(self, inputs: Sequence[Blob]) -> list[Blob]:
+        """Return a few valid inputs that hold the cases of all these, or none if an input cannot hold several."""
+
     def shrink(self, data: Blob, first_killer: Callable[[Sequence[Blob]], Blob | None]) -> Blob:
         """Shrink a killing input. `first_killer` returns the first given input that is valid and still kills."""
 
@@ -80,6 +83,10 @@ class Kind(Protocol):
     @property
     def has_main_program(self) -> bool:
         """Whether a solution runs from its top level. If not, any definition may be called, so all are mutated."""
+
+    @property
+    def has_pitfalls(self) -> bool:
+        """Whether the model can be asked for a script of pitfalls."""
 
     @property
     def case_format(self) -> Literal["text", "json"]:

@@ -58,7 +58,8 @@ class MajorityOracle:
         """Return, for each other voter, the smallest guess that it fails."""
         ordered = sorted(guesses, key=lambda test: test.input.size)
         jobs = [JudgeJob.of(self.problem, voter, ordered, seconds=self.time_limit) for voter in self.programs[1:]]
-        judgements = [future.result() for future in [self.executor.submit(job) for job in jobs]]
+        pending = [self.executor.submit(replace(job, share_process=True)) for job in jobs]
+        judgements = [future.result() for future in pending]
         failed = {len(j.tests) - 1 for j in judgements if j.verdict in (Verdict.WA, Verdict.RE)}
         return [ordered[index] for index in sorted(failed)]
 

@@ -13,8 +13,8 @@ FaultOrigin = Literal["labelled", "model", "user", "mutant"]
 LARGE_BYTES = 100_000
 _PYTHON_BYTES = 2000
 """A test of this size can cost a Python program as much as a large one costs a compiled program."""
-ENOUGH_KILLS = 3
-"""A fault that this many tests kill is not run on the large tests, which account for most of the cost."""
+_RERUN_KILLS = 3
+"""How many of a fault's new kills are repeated, to tell whether its verdicts are stable."""
 _MOST_MARGIN = 2.0
 """The maximum number of seconds that a fault gets on top of the time limit."""
 _FAILED = (Verdict.WA, Verdict.RE, Verdict.TLE, Verdict.MLE, Verdict.OLE)
@@ -96,8 +96,9 @@ class KillMatrix:
         # Run the samples and then the smallest tests first, because a fault is not run again after a time-out.
         ordered = sorted(self.tests.values(), key=lambda test: (test.origin != "sample", size_of(test)))
         self._fill([(fault, [test for test in ordered if fault.is_cheap(test)]) for fault in self.faults], None)
-        hard = [fault for fault in self.faults if len(fault.killers) < ENOUGH_KILLS and fault.worth_costly_tests]
-        self._fill([(fault, [test for test in ordered if not fault.is_cheap(test)]) for fault in hard], ENOUGH_KILLS)
+        # The other tests account for most of the cost, so a fault runs on them only until it is killed.
+        alive = [fault for fault in self.survivors if fault.worth_costly_tests]
+        self._fill([(fault, [test for test in ordered if not fault.is_cheap(test)]) for fault in alive], 1)
 
     def try_on(
         self, faults: Sequence[Fault], tests: Sequence[Test], kills: int, timeouts: bool = True
@@ -134,7 +135,7 @@ class KillMatrix:
             if fails_all:
                 self._dropped.add(fault.program.digest)
             elif new:
-                doubtful.append((fault, new[:ENOUGH_KILLS]))
+                doubtful.append((fault, new[:_RERUN_KILLS]))
         for (fault, _), results in zip(doubtful, self._judge(self._rerun, doubtful, None), strict=True):
             if any(result.verdict is Verdict.AC for result in results):
                 self._dropped.add(fault.program.digest)

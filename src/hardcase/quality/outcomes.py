@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 
 from hardcase.errors import ToolchainError
 from hardcase.judge.jobs import Executor, JudgeJob, Judgement
@@ -14,7 +15,7 @@ def judge_labelled(
 ) -> list[ProgramResult]:
     """Return each program's result on the problem's tests, under the problem's limits and checker."""
     pending = [
-        (program, label, executor.submit(JudgeJob.of(problem, program)))
+        (program, label, executor.submit(replace(JudgeJob.of(problem, program), share_process=True)))
         for label, programs in ((True, correct), (False, incorrect))
         for program in programs
     ]

@@ -1,15 +1,18 @@
 """Choose a small, varied suite that kills every fault the candidates kill, ordered so wrong programs fail early."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from hardcase.problem import Test
 from hardcase.quality.clusters import medoids_in_turn
 from hardcase.quality.matrix import LARGE_BYTES, is_large, size_of
+from hardcase.quality.variety import Trait, most_varied_first
 
+SPARE_BYTES = 1_000_000
+"""Past this total, a large test must kill a fault or reach a bound that no other test does."""
 _NUMBER = re.compile(rb"\s*(-?\d{1,300})\b")
 
 
@@ -21,8 +24,7 @@ class Candidate:
     bounds: frozenset[str] = frozenset()
     shape: str = ""
     """The generator command that made the test, without the seed."""
-    features: frozenset[Hashable] = frozenset()
-    """Traits of the input that the problem's kind considers worth covering."""
+    traits: frozenset[Trait] = frozenset()
     required: bool = False
 
     @property
@@ -43,19 +45,25 @@ def select(candidates: Sequence[Candidate], max_tests: int) -> Selection:
     chosen += _cover(candidates, chosen, {candidate: candidate.kills for candidate in candidates})
     cover = len(chosen)
 
-    def take(more: Iterable[Candidate]) -> None:
+    def take(more: Iterable[Candidate], room: float = math.inf) -> None:
+        """A large test is taken only if the large tests then have at most `room` bytes."""
         for candidate in more:
-            large = sum(is_large(each.test) for each in chosen)
-            affordable = not is_large(candidate.test) or large < max(2, max_tests // 8)
-            if len(chosen) < max_tests and candidate not in chosen and affordable:
+            if len(chosen) >= max_tests:
+                break
+            large = [size_of(each.test) for each in (*chosen, candidate) if is_large(each.test)]
+            fits = len(large) <= max(2, max_tests // 8) and sum(large) <= room
+            if candidate not in chosen and (fits or not is_large(candidate.test)):
                 chosen.append(candidate)
 
+    small = [candidate for candidate in candidates if not is_large(candidate.test)]
     take(_cover(candidates, chosen, {candidate: candidate.bounds for candidate in candidates}))
-    take(_extremes(candidates))
-    take(_second_killers(candidates, chosen))
-    take(_in_turn(_new_shapes(candidates, chosen), _cover(candidates, chosen, {c: c.features for c in candidates})))
-    rest = [candidate for candidate in candidates if candidate not in chosen and not is_large(candidate.test)]
-    rest.sort(key=lambda candidate: candidate.cost)
+    take(_extremes(candidates), SPARE_BYTES)
+    take(_extremes(small))
+    take(_new_shapes(candidates, chosen), SPARE_BYTES)
+    take(_second_killers(small, chosen))
+    rest = [candidate for candidate in small if candidate not in chosen]
+    take(rest[index] for index in most_varied_first([c.traits for c in rest], [c.traits for c in chosen]))
+    rest = sorted((candidate for candidate in small if candidate not in chosen), key=lambda candidate: candidate.cost)
     varied = [rest[place] for place in medoids_in_turn([c.kills for c in rest], max_tests - len(chosen))]
     # Dense rewards pay for each test that a constant output passes, so first take tests that keep the answers balanced.
     take(candidate for candidate in varied if not _tips_balance(candidate, chosen))
@@ -105,11 +113,7 @@ def _new_shapes(candidates: Sequence[Candidate], chosen: Sequence[Candidate]) ->
     for candidate in sorted(candidates, key=lambda c: -len(c.kills)):
         if candidate.shape not in present:
             best.setdefault(candidate.shape, candidate)
-    return list(best.values())
-
-
-def _in_turn(*lists: Sequence[Candidate]) -> list[Candidate]:
-    return [candidate for turn in zip_longest(*lists) for candidate in turn if candidate]
+    return sorted(best.values(), key=lambda candidate: candidate.cost)
 
 
 def _tips_balance(candidate: Candidate, chosen: Sequence[Candidate]) -> bool:

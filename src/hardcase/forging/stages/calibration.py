@@ -1,9 +1,11 @@
 """Fit the time limit and the search budget to how fast the correct programs run on this machine."""
 
 import statistics
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from hardcase.blob import Blob
+from hardcase.faults.pitfalls import PitfallScript
 from hardcase.findings import Finding, FindingKind
 from hardcase.forging.context import Context, NoSuite, StageResult
 from hardcase.forging.stages.answering import LIMIT_FACTORS, Votes, headroom_of, tests_from
@@ -11,6 +13,7 @@ from hardcase.oracle.majority import MajorityOracle
 from hardcase.oracle.protocol import Answer, Refusal, refused
 from hardcase.problem import Problem, Test
 from hardcase.quality.matrix import LARGE_BYTES, budget_divisor, size_of
+from hardcase.quality.variety import Trait
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,11 @@ class Answered:
     divisor: int
     """Divides the search's budgets if the correct programs are slow."""
     answers: tuple[Answer, ...] = ()
+    pitfalls: PitfallScript | None = None
+    pitfall_answers: tuple[Answer, ...] = ()
+    """The oracle's results for the inputs that the script of pitfalls led to."""
+    traits: Mapping[Blob, frozenset[Trait]] = field(default_factory=dict)
+    """What the script tells about each input."""
 
     @property
     def plain_suite(self) -> tuple[Test, ...]:

@@ -52,9 +52,9 @@ def gather_faults(
         faults += [Fault(program, "model") for programs in written for program in programs]
     # Each correct program splits the problem into cases in its own way, so mutants of several find more gaps.
     parents = [*voters, *(p for p in panel.programs if p not in voters and p.is_python)][:_MUTATED_PROGRAMS]
-    faults += mutants_of(
-        problem, parents, settings.effort * (2 if len(problem.incorrect) < _FEW_LABELLED else 1), settings.seed
-    )
+    # The wrong solutions of a script of pitfalls predict real mistakes better than mutants do, and cost less.
+    share = 1 / 3 if answered.pitfalls else 2 if len(problem.incorrect) < _FEW_LABELLED else 1
+    faults += mutants_of(problem, parents, settings.effort * share, settings.seed)
     matrix = empty_matrix(context, answered)
     matrix.add(answered.tests, faults)
     return StageResult(matrix, _unused(given, matrix))
@@ -65,9 +65,9 @@ def harden(context: Context, answered: Answered, start: KillMatrix) -> StageResu
 
     Also return the inputs on which the trusted programs turned out to differ.
     """
-    settings, oracle, matrix, answers = context.settings, answered.oracle, start.copy(), []
+    settings, oracle, matrix, answers = context.settings, answered.oracle, start.copy(), [*answered.pitfall_answers]
     if settings.harden != "model":
-        search = InputSearch(context.executor, oracle, matrix, answered.divisor, answered.answers)
+        search = InputSearch(context.executor, oracle, matrix, answered.divisor, answered.answers, answered.pitfalls)
         answers += search.run(settings.effort, settings.seed)
     if settings.harden != "search":
         # Most mutants that survive are correct, so tokens go to them only at a higher effort.
@@ -80,8 +80,8 @@ def harden(context: Context, answered: Answered, start: KillMatrix) -> StageResu
     return StageResult((matrix, doubts_in(oracle, answers)), refusal_findings(oracle, refused(answers, *UNSETTLED)))
 
 
-def select_tests(context: Context, problem: Problem, matrix: KillMatrix) -> StageResult[tuple[Test, ...]]:
-    tests, max_tests = list(matrix.tests.values()), context.settings.max_tests
+def select_tests(context: Context, answered: Answered, matrix: KillMatrix) -> StageResult[tuple[Test, ...]]:
+    problem, tests, max_tests = answered.problem, list(matrix.tests.values()), context.settings.max_tests
     killer_sets = list(dict.fromkeys(frozenset(fault.killers) for fault in matrix.faults))
     kept = {test.input for test in problem.tests} if problem.policy.keep_tests else set()
     checked = validate(context.executor, problem.validators, [test.input for test in tests], bounds=True)
@@ -91,7 +91,7 @@ def select_tests(context: Context, problem: Problem, matrix: KillMatrix) -> Stag
             frozenset(index for index, killers in enumerate(killer_sets) if test.input.digest in killers),
             validity.bounds_hit,
             base_command(test),
-            features,
+            answered.traits.get(test.input, frozenset()).union(("feature", each) for each in features),
             required=test.origin == "sample" or test.input in kept,
         )
         for test, validity, features in zip(tests, checked, kind_of(problem).features(tests), strict=True)
@@ -109,12 +109,14 @@ def empty_matrix(context: Context, answered: Answered) -> KillMatrix:
     return KillMatrix(context.executor, context.second_executor, answered.problem, mutant_seconds)
 
 
-def mutants_of(problem: Problem, programs: Sequence[Program], factor: int, seed: int) -> list[Fault]:
+def mutants_of(problem: Problem, programs: Sequence[Program], factor: float, seed: int) -> list[Fault]:
     """Return `factor` times the usual number of mutants, spread evenly over the programs."""
     made = []
     for program in programs:
-        count = factor * (_INTERPRETED_MUTANTS if program.is_python else _COMPILED_MUTANTS)
-        for mutant in mutants(program, count // len(programs), seed, from_main=kind_of(problem).has_main_program):
+        count = round(factor * (_INTERPRETED_MUTANTS if program.is_python else _COMPILED_MUTANTS))
+        for mutant in mutants(
+            program, max(count // len(programs), 1), seed, from_main=kind_of(problem).has_main_program
+        ):
             made.append(Fault(replace(mutant, name=f"{program.name}: {mutant.name}"), "mutant"))
     return made
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from hardcase.agents import constraints, faults, solution
+from hardcase.agents import constraints, faults, pitfalls, solution
 from hardcase.agents import screen as screen_agent
 from hardcase.agents.loop import request_early
 from hardcase.agents.tool import tool_prompt
@@ -11,6 +11,7 @@ from hardcase.errors import ToolchainError
 from hardcase.findings import Finding, FindingKind
 from hardcase.forging.context import Context, NoSuite, StageResult
 from hardcase.forging.stages.panel import ENOUGH_PROGRAMS
+from hardcase.forging.stages.pitfalls import wants_pitfalls
 from hardcase.judge.jobs import RunJob
 from hardcase.kinds.table import kind_of
 from hardcase.probes.statement import probe_statement
@@ -95,5 +96,7 @@ def _request_early(context: Context, problem: Problem, reference: Program | None
         prompts.append(solution.brute_force_prompt(problem, 0))
     if reference and context.settings.harden != "search":
         prompts += [faults.prompt(problem, reference, sample) for sample in range(context.settings.effort)]
+    if wants_pitfalls(context, problem):
+        prompts.append(pitfalls.prompt(problem))
     for prompt in prompts:
         request_early(context.model, prompt)

@@ -41,6 +41,9 @@ class ValueEditor:
         self._corpus += _editable(valid[::4])
         return [(data, "edited") for data in valid[: EDITS // divisor]]
 
+    def pack(self, inputs: Sequence[Blob]) -> list[Blob]:
+        return []
+
     def shrink(self, data: Blob, first_killer: Callable[[Sequence[Blob]], Blob | None]) -> Blob:
         for _ in range(_SHRINK_STEPS):
             smaller = {

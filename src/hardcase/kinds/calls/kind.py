@@ -20,6 +20,7 @@ class CallsKind:
     screened_by_model = False
     solution_languages = ("python3",)
     has_main_program = False
+    has_pitfalls = False
     case_format: Final = "json"
     read_validator = staticmethod(replies.read_validator)
     read_generator = staticmethod(replies.read_generator)

@@ -52,6 +52,10 @@ class TextEditor:
         files = multi_case.packed(sorted(dict.fromkeys(singles), key=len), self._keep_valid)
         return [(Blob(text), "packed: edited cases") for text in files[: EDITS // divisor]]
 
+    def pack(self, inputs: Sequence[Blob]) -> list[Blob]:
+        texts = sorted((data.text() for data in inputs), key=len) if self._has_cases else []
+        return [Blob(text) for text in multi_case.packed(texts, self._keep_valid)]
+
     def shrink(self, data: Blob, first_killer: Callable[[Sequence[Blob]], Blob | None]) -> Blob:
         def first_text(texts: Sequence[str]) -> str | None:
             found = first_killer([Blob(text) for text in texts])

@@ -13,6 +13,7 @@ class StdioKind:
     solution_languages = ("cpp", "python3")
     screened_by_model = True
     has_main_program = True
+    has_pitfalls = True
     case_format: Final = "text"
     read_validator = staticmethod(replies.read_validator)
     read_generator = staticmethod(replies.read_generator)

@@ -1,4 +1,4 @@
-"""Run `hardcase forge` from any checkout of the project, such as that of a release, on the stored replies."""
+"""Run the `forge` command of today's hardcase or of a release, on the stored replies."""
 
 import os
 import subprocess
@@ -12,20 +12,22 @@ _WAITING = 3
 """The exit status of a forge that needs more replies."""
 
 
-def forge_with(checkout: Path, source: Path, run: Path, ids: Sequence[str], options: Sequence[str] = ()) -> float:
+def forge_with(release: Path | None, source: Path, run: Path, ids: Sequence[str], options: Sequence[str] = ()) -> float:
     """Forge with one job, and return the CPU seconds of all its processes.
 
-    The checkout's build cache is `builds` beside the RUN. Requests with no stored reply are left in `batch` beside it.
+    `release` is the `hardcase` executable of another version. The build cache is `builds` beside the RUN, and the
+    requests with no stored reply are left in `batch` beside it.
     """
     batch = batch_folder(run.parent, ids[0])
-    command = [sys.executable, "-m", "hardcase", "forge", str(source), "-o", str(run), "--jobs", "1", *options]
+    command = [str(release)] if release else [sys.executable, "-m", "hardcase"]
+    command += ["forge", str(source), "-o", str(run), "--jobs", "1", *options]
     command += ["--model", "model", "--batch", str(batch), *(word for key in ids for word in ("--problem", key))]
     caches = {"HARDCASE_CACHE": str(run.parent / "builds"), "HARDCASE_CACHE_MB": "20480"}
-    process = subprocess.Popen(command, env=os.environ | caches | {"PYTHONPATH": str(checkout.resolve() / "src")})
+    process = subprocess.Popen(command, env=os.environ | caches | ({"PYTHONPATH": ""} if release else {}))
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1, _WAITING):
-        sys.exit(f"the forge of {checkout} ended with status {process.returncode}")
+        sys.exit(f"{command[0]} ended with status {process.returncode}")
     return usage.ru_utime + usage.ru_stime
 
 

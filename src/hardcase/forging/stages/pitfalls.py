@@ -1,0 +1,77 @@
+"""Add tests for the mistakes that programs are likely to make, whether or not a known fault makes them."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from hardcase.agents.pitfalls import FIRST_SEED, write_pitfalls
+from hardcase.blob import Blob, digest_of
+from hardcase.faults.pitfalls import MOST_BYTES
+from hardcase.faults.search import varied_inputs
+from hardcase.forging.context import Context, StageResult
+from hardcase.forging.stages.calibration import Answered
+from hardcase.kinds.table import kind_of
+from hardcase.oracle.protocol import CandidateInput
+from hardcase.problem import Problem
+from hardcase.quality.variety import Trait, most_varied_first
+from hardcase.tools.command_mutation import CommandMutator
+from hardcase.tools.protocols import TOOL_LIMITS, ranges_in
+from hardcase.tools.validation import validate
+
+_COMMANDS = 60
+"""How many varied commands of the generators compete with the script's cases, for each level of effort."""
+_MOST_PACKED = 3
+
+
+def wants_pitfalls(context: Context, problem: Problem) -> bool:
+    return bool(context.settings.effort) and context.settings.harden != "search" and kind_of(problem).has_pitfalls
+
+
+def add_pitfalls(context: Context, answered: Answered) -> StageResult[Answered]:
+    """Try many inputs on the script's wrong solutions, and have the oracle answer those that add most variety."""
+    executor, problem, settings = context.executor, answered.problem, context.settings
+    script = write_pitfalls(context.model, executor, problem) if wants_pitfalls(context, problem) else None
+    if script is None:
+        return StageResult(answered)
+    seeds = [FIRST_SEED, *(digest_of(settings.seed, level) for level in range(1, settings.effort))]
+    drawn = [candidate for seed in seeds for candidate in script.draw(executor, problem, seed).valid]
+    known = [test.input for test in answered.tests]
+    pool = {candidate.input: candidate for candidate in (*_from_commands(context, problem, known), *drawn)}
+    pool = {data: candidate for data, candidate in pool.items() if data not in known}
+    kills = script.kills(executor, [*known, *pool])
+    cases = {candidate.input: candidate.detail for candidate in drawn}
+    traits = {data: _traits(data, kills, cases) for data in (*known, *pool)}
+
+    candidates = list(pool.values())
+    order = most_varied_first([traits[data] for data in pool], (traits[data] for data in known))
+    chosen = [candidates[index] for index in islice(order, settings.max_tests)]
+    editor = kind_of(problem).editor(partial(validate, executor, problem.validators), known)
+    for number, data in enumerate(editor.pack(list(cases))[:_MOST_PACKED]):
+        chosen.append(CandidateInput(data, "pitfall", "packed: many cases"))
+        traits[data] = frozenset(
+            {("case", number), *(("wrong solution", kill) for row in kills.values() for kill in row)}
+        )
+    answers = answered.oracle.answer(chosen)
+    tests = (*answered.tests, *(answer.test for answer in answers if answer.test))
+    return StageResult(replace(answered, tests=tests, pitfalls=script, pitfall_answers=tuple(answers), traits=traits))
+
+
+def _traits(data: Blob, kills: Mapping[Blob, frozenset[int]], cases: Mapping[Blob, str]) -> frozenset[Trait]:
+    case: list[Trait] = [("case", cases[data])] if data in cases else []
+    return frozenset([*case, *(("wrong solution", number) for number in kills.get(data, ()))])
+
+
+def _from_commands(context: Context, problem: Problem, known: list[Blob]) -> list[CandidateInput]:
+    settings, small = context.settings, [data for data in known if data.size <= MOST_BYTES]
+    rng = random.Random(digest_of(settings.seed, problem.id, "pitfalls"))
+    ranges = ranges_in(validate(context.executor, problem.validators, small, bounds=True))
+    limits = replace(TOOL_LIMITS, seconds=2.0, output_bytes=MOST_BYTES)
+    return varied_inputs(
+        context.executor,
+        problem,
+        lambda generator: CommandMutator(rng, generator, ranges).small,
+        [f"p{settings.seed}x{n}" for n in range(_COMMANDS * settings.effort)],
+        limits,
+    )
