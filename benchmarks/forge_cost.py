@@ -14,7 +14,7 @@ import pyarrow.parquet
 
 from benchmarks.common import data_file, store, work_folder
 from benchmarks.forge_command import forge_with, open_requests
-from benchmarks.forging import stop_if_waiting
+from benchmarks.forging import records_in, stop_if_waiting
 from benchmarks.quality.figures import forged_suites, survivors, total
 from benchmarks.quality.problems import FILES, all_problems, problems_of, set_aside
 from hardcase.judge.cores import usable_cores
@@ -59,7 +59,7 @@ def _samples_only() -> Path:
 
 
 def _figures(work: Path) -> dict[str, object]:
-    records = [folder.load() for folder in RunFolder(work / "run").folders()]
+    records = records_in(work / "run")
     suites, stages = forged_suites(records), sum((Counter(record.cpu_seconds) for record in records), Counter())
     return {
         "cpu": round(sum(map(float, (work / "seconds").read_text().split()))),

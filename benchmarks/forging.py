@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.common import work_folder
@@ -24,6 +23,7 @@ from hardcase.llm.options import ModelOptions
 from hardcase.problem import Problem
 from hardcase.quality.rates import Rate
 from hardcase.store.folders import ProblemFolder, RunFolder
+from hardcase.store.record import Record
 
 
 def journals() -> Path:
@@ -60,14 +60,8 @@ def forged_in(run: RunFolder, key: str) -> Problem:
     return folder.forged(folder.load())
 
 
-def with_tools_of(run: RunFolder, problem: Problem) -> Problem:
-    forged = forged_in(run, problem.id)
-    return replace(problem, validators=forged.validators, checker=forged.checker, generators=forged.generators)
-
-
-def with_three_commands(problem: Problem) -> Problem:
-    """Stand in for a poor generator."""
-    return replace(problem, generators=tuple(replace(g, commands=g.commands[:3]) for g in problem.generators))
+def records_in(run: Path) -> list[Record]:
+    return [folder.load() for folder in RunFolder(run).folders()]
 
 
 def stop_if_waiting(waiting: int, work: Path) -> None:

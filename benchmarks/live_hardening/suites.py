@@ -36,7 +36,7 @@ def full(ids: Sequence[str], jobs: int) -> Path:
     """The quality benchmark's suites. A problem that it has finished is not forged again."""
     run = RunFolder.create(run_path(EVERYTHING))
     if missing := [key for key in ids if not run.folder(key).exists() or run.folder(key).load().status == "waiting"]:
-        forge_row(EVERYTHING, 0, missing, jobs)
+        forge_row(EVERYTHING, missing, jobs)
     return run.path
 
 

@@ -1,83 +1,74 @@
 """Count what the rows' RUNs show, all on the same held-out programs."""
 
-import statistics
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from benchmarks.forging import counts, remembering
+from benchmarks.forging import counts, records_in, remembering
 from benchmarks.quality.problems import all_problems, problems_of, set_aside
 from benchmarks.quality.rows import EVERYTHING, PLAIN, ROWS, run_path
+from hardcase.findings import FindingKind
 from hardcase.judge.jobs import Executor
 from hardcase.judge.local import LocalExecutor
 from hardcase.problem import Verdict
 from hardcase.quality.matrix import size_of
 from hardcase.quality.outcomes import judge_labelled
-from hardcase.quality.rates import ProgramResult, Rate, Rates
+from hardcase.quality.rates import ProgramResult, Rates
 from hardcase.quality.rejections import Cause
 from hardcase.store.folders import RunFolder
 from hardcase.store.record import Record
 
 DATA_SET = "data-set"
-METHOD = {
-    "replies": "model-written; tokens by the SmolLM2 tokenizer",
-    "judging_cpu": "CPU seconds of the held-out programs, each up to its first failed test, without compiling",
-    "other_seeds": "They use the validators, checkers and generators of seed 0, and no model",
-}
 
 
 @dataclass(frozen=True)
 class Measured:
-    """One suite of one problem."""
+    """One suite of one problem, with its verdicts on the held-out programs."""
 
     problem: str
     outcomes: Sequence[ProgramResult]
     tests: int
     size: int
     tokens: int = 0
-    exposed: Collection[str] = ()
-    """The digests of the accepted programs that it shows to be wrong."""
 
 
-def figures(seeds: Sequence[int], names: Sequence[str]) -> dict[str, object]:
+def figures() -> dict[str, object]:
     groups = {
         "all": set(all_problems()),
         "tuning": set(all_problems()) - set_aside(),
         "set_aside": set_aside(),
         **{data_set: set(problems_of(data_set)) for data_set in ("cpp", "python")},
     }
+    records = {name: records_in(run_path(name)) for name in ROWS}
     with LocalExecutor() as executor:
-        suites = {(DATA_SET, seed): _data_set(executor, seed) for seed in seeds}
-    pooled = [DATA_SET, *(name for name in names if not ROWS[name].needs_hacker)]
-    suites |= {(name, seed): _forged(name, seed) for name in names for seed in (seeds if name in pooled else [0])}
-    titles = {DATA_SET: "The data set's tests", **{name: ROWS[name].title for name in names}}
+        suites = {DATA_SET: _data_set(executor, records[EVERYTHING])}
+    suites |= {name: forged_suites(records[name]) for name in ROWS}
+    exposed = {
+        digest
+        for record in (record for of_row in records.values() for record in of_row)
+        for digest, cause in record.quality.causes.items()
+        if cause == Cause.EXPOSED
+    }
+    corrected = {name: [_relabelled(suite, exposed) for suite in of_row] for name, of_row in suites.items()}
     return {
-        "method": METHOD,
-        "titles": titles,
-        "rows": {group: {name: _total(suites[name, 0], ids) for name in titles} for group, ids in groups.items()},
-        "seeds": list(seeds),
-        "pooled": {name: _total([s for seed in seeds for s in suites[name, seed]], groups["all"]) for name in pooled},
+        "titles": {DATA_SET: "The data set's tests", **{name: row.title for name, row in ROWS.items()}},
+        "rows": {group: {name: total(suites[name], ids) for name in suites} for group, ids in groups.items()},
+        "corrected": {
+            group: {name: total(corrected[name], groups[group]) for name in suites} for group in ("all", "set_aside")
+        },
+        "wrong_labels": list(_wrong_labels(records[EVERYTHING])),
         "hidden_on_every_labelled": {
-            name: counts(_every_labelled(name)) for name in (PLAIN, "plain-5x", "hidden") if name in names
+            name: counts(Rates.of(outcome for record in records[name] for outcome in record.quality.outcomes).tnr)
+            for name in ROWS
+            if name != EVERYTHING
         },
-        "survivors": {name: _survivors(suites[name, 0]) for name in titles},
-        "statuses": {
-            name: {
-                group: Counter(r.status for r in _records(name) if r.problem in ids) for group, ids in groups.items()
-            }
-            for name in (PLAIN, EVERYTHING)
-            if name in names
-        },
-        "rounds": {"cpp": _rounds(PLAIN, groups["cpp"]) if PLAIN in names else {}},
-        "cpu": _cpu([record for record in _records(EVERYTHING) if record.problem in groups["cpp"]]),
+        "survivors": {name: survivors(suites[name]) for name in suites},
+        "statuses": {name: Counter(record.status for record in records[name]) for name in (PLAIN, EVERYTHING)},
+        "rounds": _rounds(record for record in records[PLAIN] if record.problem in groups["cpp"]),
     }
 
 
-def _records(name: str, seed: int = 0) -> list[Record]:
-    return [folder.load() for folder in RunFolder(run_path(name, seed)).folders()]
-
-
-def _forged(name: str, seed: int) -> list[Measured]:
+def forged_suites(records: Iterable[Record]) -> list[Measured]:
     return [
         Measured(
             record.problem,
@@ -85,16 +76,15 @@ def _forged(name: str, seed: int) -> list[Measured]:
             len(record.suite.tests),
             sum(test.input.size + test.answer.size for test in record.suite.tests),
             record.tokens,
-            {digest for digest, cause in record.quality.causes.items() if cause == Cause.EXPOSED},
         )
-        for record in _records(name, seed)
+        for record in records
         if record.suite
     ]
 
 
-def _data_set(executor: Executor, seed: int) -> list[Measured]:
+def _data_set(executor: Executor, records: Sequence[Record]) -> list[Measured]:
     measured = []
-    for record in (record for record in _records(PLAIN if seed else EVERYTHING, seed) if record.suite):
+    for record in (record for record in records if record.suite):
         problem = all_problems()[record.problem]
         sides = (
             list({p.digest: p for p in programs if p.digest in record.split.held_out}.values())
@@ -106,14 +96,27 @@ def _data_set(executor: Executor, seed: int) -> list[Measured]:
     return measured
 
 
-def _total(suites: Sequence[Measured], ids: Collection[str]) -> dict[str, object]:
+def _relabelled(suite: Measured, exposed: Collection[str]) -> Measured:
+    """Count the programs that some row has shown to be wrong as wrong programs."""
+    return replace(suite, outcomes=[replace(o, correct=o.correct and o.digest not in exposed) for o in suite.outcomes])
+
+
+def _wrong_labels(records: Iterable[Record]) -> Iterator[dict[str, object]]:
+    """Yield the proof against each held-out program that is labelled correct and was shown to be wrong."""
+    for record in records:
+        proofs = [finding.message for finding in record.findings if finding.kind is FindingKind.PROGRAM_EXPOSED]
+        for outcome in record.quality.outcomes:
+            if outcome.digest in record.split.held_out and record.quality.causes.get(outcome.digest) == Cause.EXPOSED:
+                proof = next(proof for proof in proofs if proof.startswith(f"{outcome.name} "))
+                yield {"problem": record.problem, "set_aside": record.problem in set_aside(), "proof": proof}
+
+
+def total(suites: Sequence[Measured], ids: Collection[str]) -> dict[str, object]:
     suites = [suite for suite in suites if suite.problem in ids]
     rates = [Rates.of(suite.outcomes) for suite in suites]
     pooled = sum(rates, Rates())
-    not_exposed = (outcome for suite in suites for outcome in suite.outcomes if outcome.digest not in suite.exposed)
     return {
         "tpr": counts(pooled.tpr),
-        "tpr_without_exposed": counts(Rates.of(not_exposed).tpr),
         "tnr": counts(pooled.tnr),
         "both_at_least_0.9": [sum(each.qualifies() for each in rates), len(suites)],
         "tests": sum(suite.tests for suite in suites),
@@ -123,7 +126,7 @@ def _total(suites: Sequence[Measured], ids: Collection[str]) -> dict[str, object
     }
 
 
-def _survivors(suites: Sequence[Measured]) -> list[str]:
+def survivors(suites: Sequence[Measured]) -> list[str]:
     return [
         f"{suite.problem} {outcome.name}"
         for suite in suites
@@ -132,27 +135,10 @@ def _survivors(suites: Sequence[Measured]) -> list[str]:
     ]
 
 
-def _every_labelled(name: str) -> Rate:
-    """In these rows no labelled wrong program steers the suite, so all of them can measure it."""
-    return sum((Rates.of(record.quality.outcomes).tnr for record in _records(name)), Rate())
-
-
-def _rounds(name: str, ids: Collection[str]) -> dict[str, dict[int, int]]:
+def _rounds(records: Iterable[Record]) -> dict[str, dict[int, int]]:
     """For each agent, how many problems took how many requests."""
     rounds = defaultdict(Counter)
-    for record in _records(name):
-        if record.problem in ids:
-            for agent, count in Counter(exchange.agent for exchange in record.exchanges).items():
-                rounds[agent][count] += 1
+    for record in records:
+        for agent, count in Counter(exchange.agent for exchange in record.exchanges).items():
+            rounds[agent][count] += 1
     return {agent: dict(sorted(problems.items())) for agent, problems in sorted(rounds.items())}
-
-
-def _cpu(records: Sequence[Record]) -> dict[str, object]:
-    totals = [sum(record.cpu_seconds.values()) for record in records]
-    stages = sum((Counter(record.cpu_seconds) for record in records), Counter())
-    return {
-        "median": round(statistics.median(totals), 1),
-        "mean": round(statistics.mean(totals), 1),
-        "most": round(max(totals), 1),
-        "share_by_stage": {stage: round(seconds / sum(totals), 3) for stage, seconds in stages.items()},
-    }

@@ -38,7 +38,7 @@ def main() -> None:
     run = parser.parse_args().run
     if not is_run(run):
         rows = ("--row", EVERYTHING, "--row", run.name)
-        subprocess.run([sys.executable, "-m", "benchmarks.quality", "--seed", "0", *rows], check=True)
+        subprocess.run([sys.executable, "-m", "benchmarks.quality", *rows], check=True)
     folder = work_folder("supervision")
     problems = [problem for problem in open_source(run) if not problem.unjudgeable]
     forged = {problem.id: problem for problem in problems}

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from benchmarks.forging import remembering
+from benchmarks.forging import records_in, remembering
 from benchmarks.tricky.problems import all_problems, ids_of
 from benchmarks.tricky.rows import DEFAULT, PLAIN_5X, ROWS, run_path
 from hardcase.judge.jobs import Executor, JudgeJob
 from hardcase.problem import Problem, Program, Test, Verdict
 from hardcase.quality.matrix import size_of
 from hardcase.store.folders import RunFolder
-from hardcase.store.record import Record
 
 _MOST_TIMEOUTS = 2
 _ORIGINS = ("generator", "pitfall", "search", "hacker")
@@ -43,11 +42,11 @@ def figures(executor: Executor, half: str, names: Sequence[str]) -> dict[str, ob
         "labelled": sum(len(all_problems()[key].incorrect) for key in ids_of(half)),
         "rows": {name: _row(half, name, outcomes[name], missed_by_5x) for name in names},
         "by_origin": {origin: _of_origin(half, origin, outcomes[DEFAULT]) for origin in _ORIGINS},
-        "cpu_by_stage": _rounded(sum((Counter(r.cpu_seconds) for r in _records(half, DEFAULT)), Counter())),
+        "cpu_by_stage": _rounded(sum((Counter(r.cpu_seconds) for r in records_in(run_path(half, DEFAULT))), Counter())),
         "tokens_by_agent": sum(
             (
                 Counter({exchange.agent: exchange.prompt_tokens + exchange.completion_tokens})
-                for record in _records(half, DEFAULT)
+                for record in records_in(run_path(half, DEFAULT))
                 for exchange in record.exchanges
             ),
             Counter(),
@@ -79,12 +78,8 @@ def _outcome(executor: Executor, forged: Problem, program: Program, by_origin: b
     return Outcome(f"{forged.id} {program.name}", killer, too_slow and not killer, origins)
 
 
-def _records(half: str, name: str) -> list[Record]:
-    return [folder.load() for folder in RunFolder(run_path(half, name)).folders()]
-
-
 def _row(half: str, name: str, outcomes: Sequence[Outcome], missed_by_5x: set[str]) -> dict[str, object]:
-    records = _records(half, name)
+    records = records_in(run_path(half, name))
     suites = [record.suite.tests for record in records if record.suite]
     killers = [outcome.killer for outcome in outcomes if outcome.killer]
     return {
@@ -104,7 +99,7 @@ def _row(half: str, name: str, outcomes: Sequence[Outcome], missed_by_5x: set[st
 
 
 def _of_origin(half: str, origin: str, outcomes: Sequence[Outcome]) -> dict[str, int]:
-    suites = [record.suite for record in _records(half, DEFAULT) if record.suite]
+    suites = [record.suite for record in records_in(run_path(half, DEFAULT)) if record.suite]
     return {
         "tests": sum(test.origin == origin for suite in suites for test in suite.tests),
         "caught": sum(origin in outcome.origins for outcome in outcomes),

@@ -4,26 +4,25 @@ import json
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import hardcase
 from benchmarks.forge_command import batch_folder, forge_with, open_requests
 from benchmarks.common import work_folder
-from benchmarks.forging import forge_stored, with_three_commands, with_tools_of
+from benchmarks.forging import forge_stored, forged_in
 from benchmarks.tricky.problems import all_problems, ids_of, source_without_wrong_programs, without_wrong_programs
 from hardcase.forging.settings import Settings
 from hardcase.problem import Problem
 from hardcase.store.folders import RunFolder
 
-MOST_TESTS = 60
 PLAIN, PLAIN_5X, DEFAULT, RELEASE, HARDENED = "plain-1x", "plain-5x", "default", "release", "hardened"
 
 
 @dataclass(frozen=True)
 class Row:
     title: str
-    settings: Settings = Settings(max_tests=MOST_TESTS)
+    settings: Settings = Settings()
     poor_generator: bool = False
 
 
@@ -33,9 +32,9 @@ ROWS = {
     RELEASE: Row("The first release"),
     DEFAULT: Row("Today's forge"),
     "forty": Row("The same with `--max-tests 40`", Settings(max_tests=40)),
-    "search": Row("`--harden search`", Settings(max_tests=MOST_TESTS, harden="search")),
+    "search": Row("`--harden search`", Settings(harden="search")),
     "three": Row("Three commands, `--effort 0`", Settings(effort=0), poor_generator=True),
-    "three-search": Row("Three commands, `--harden search`", Settings(max_tests=MOST_TESTS, harden="search"), True),
+    "three-search": Row("Three commands, `--harden search`", Settings(harden="search"), True),
     "three-default": Row("Three commands, today's forge", poor_generator=True),
     HARDENED: Row("Today's forge, then `harden` on these programs"),
 }
@@ -56,15 +55,19 @@ def forge_row(half: str, name: str, jobs: int, release: Path | None) -> int:
 
     def problem_of(key: str) -> Problem:
         problem = without_wrong_programs(key)
-        if row.poor_generator:
-            return with_three_commands(with_tools_of(RunFolder(run_path(half, PLAIN)), problem))
-        return problem
+        return _with_three_commands(half, problem) if row.poor_generator else problem
 
     return forge_stored(path, problem_of, ids, jobs, row.settings)
 
 
+def _with_three_commands(half: str, problem: Problem) -> Problem:
+    """Give the problem the plain row's generators, with only their first three commands."""
+    generators = forged_in(RunFolder(run_path(half, PLAIN)), problem.id).generators
+    return replace(problem, generators=tuple(replace(each, commands=each.commands[:3]) for each in generators))
+
+
 def _forge_with_release(release: Path, path: Path, ids: Sequence[str], jobs: int) -> int:
-    source, options = source_without_wrong_programs(), ("--max-tests", str(MOST_TESTS))
+    source, options = source_without_wrong_programs(), ("--max-tests", str(Settings.max_tests))
     with ThreadPoolExecutor(jobs) as threads:
         list(threads.map(lambda key: forge_with(release, source, path, [key], options), ids))
     return open_requests(path.parent)

@@ -14,7 +14,7 @@ TESTS = (SAMPLE, Test("ten", Blob("2\n9 10\n"), Blob("10\n")))
 
 
 def rows(executor, *faults, problem=BARE):
-    matrix = KillMatrix(executor, executor, problem, 0.2)
+    matrix = KillMatrix(executor, executor, problem)
     matrix.add(TESTS, faults)
     return {fault.program.name: "".join(matrix.cell(fault, test) for test in TESTS) for fault in matrix.faults}
 

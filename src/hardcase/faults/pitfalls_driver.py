@@ -14,7 +14,7 @@ from typing import Any
 
 _LOADING_STEPS = 10_000_000
 _CALL_STEPS = 30_000
-_SOLVE_STEPS, _WRONG_STEPS = 1_000_000, 150_000
+_SOLVE_STEPS, _WRONG_STEPS = 500_000, 60_000
 """What `solve`, and each wrong solution, may spend on all inputs."""
 _ITEMS_PER_STEP = 20
 """Built-in code handles about this many items in the time of one step."""

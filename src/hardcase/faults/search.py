@@ -25,8 +25,7 @@ from hardcase.tools.protocols import TOOL_LIMITS, ranges_in
 from hardcase.tools.validation import validate
 
 ROUNDS = 4
-"""Rounds per level of effort. Only the early ones target mutants, whose survivors are mostly correct, and add variety.
-Half of the rounds are early, or just the first if a script of pitfalls has supplied the variety."""
+"""Rounds per level of effort. The first half, the early rounds, also try large inputs."""
 # The following budgets apply to each round.
 COMMANDS = 40
 LARGE_COMMANDS = 3
@@ -68,17 +67,27 @@ class InputSearch:
         """Return the oracle's result for every input that the search wanted to keep."""
         answers = []
         for number in range(ROUNDS * effort):
-            early = number % ROUNDS < (1 if self._pitfalls else ROUNDS // 2)
-            hard = [f for f in self._matrix.faults if len(f.killers) < WANTED_KILLS and not f.timed_out]
-            hard = [fault for fault in hard if early or fault.origin != "mutant"]
-            targets = sorted(hard, key=lambda fault: (fault.origin == "mutant", len(fault.killers)))[: TARGETS * effort]
-            if targets or early:
+            early = number % ROUNDS < ROUNDS // 2
+            targets = sorted(self._targets(early), key=lambda fault: (fault.origin == "mutant", len(fault.killers)))
+            # A script of pitfalls has already supplied the variety that an early round with no target would add.
+            if targets or (early and not self._pitfalls) or (number == 0 and self._misses_a_maximum()):
                 rng = random.Random(digest_of(seed, self._problem.id, number))
-                found = self._oracle.answer(self._round(rng, f"w{seed}x{number}", targets, early))
+                found = self._oracle.answer(self._round(rng, f"w{seed}x{number}", targets[: TARGETS * effort], early))
                 self._matrix.add(answer.test for answer in found if answer.test)
                 answers += found
                 self._too_large = min([self._too_large, *map(_too_large, found)])
         return answers
+
+    def _targets(self, early: bool) -> list[Fault]:
+        """Return the faults to search against. Those that are likely to be correct get the early rounds at most."""
+        faults = [fault for fault in self._matrix.faults if not fault.timed_out]
+        if self._pitfalls:
+            origins = ("labelled", "user", "model") if early else ("labelled", "user")
+            return [fault for fault in faults if not fault.killers and fault.origin in origins]
+        return [f for f in faults if len(f.killers) < WANTED_KILLS and (early or f.origin != "mutant")]
+
+    def _misses_a_maximum(self) -> bool:
+        return any(f"{name}:max" not in self._bounds_hit for name in self._ranges)
 
     def _round(self, rng: random.Random, label: str, targets: list[Fault], early: bool) -> list[CandidateInput]:
         """Make new inputs, try the targets on them, and return those worth keeping."""
@@ -87,7 +96,7 @@ class InputSearch:
         edited = self._from_edits(rng, targets)
         large = self._from_commands(rng, label, targets, large=True) if early else []
         # Shuffle the inputs, because a slow fault is run only on the start of the list.
-        small = [*generated, *edited, *([] if early else self._from_pitfalls(label))]
+        small = [*generated, *edited, *(self._from_pitfalls(label) if targets else ())]
         rng.shuffle(small)
         tests, large_tests = self._oracle.guess(small), self._oracle.guess(large)
         kills = list(zip(targets, self._matrix.try_on(targets, tests, WANTED_KILLS), strict=True))

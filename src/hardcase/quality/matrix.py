@@ -13,6 +13,8 @@ FaultOrigin = Literal["labelled", "model", "user", "mutant"]
 LARGE_BYTES = 100_000
 _PYTHON_BYTES = 2000
 """A test of this size can cost a Python program as much as a large one costs a compiled program."""
+_KILLS_IF_SLOW = 2
+"""If the problem's programs are slow even on cheap tests, a fault is run only until this many kill it."""
 _RERUN_KILLS = 3
 """How many of a fault's new kills are repeated, to tell whether its verdicts are stable."""
 _MOST_MARGIN = 2.0
@@ -43,6 +45,8 @@ class Fault:
     origin: FaultOrigin
     results: dict[str, TestResult] = field(default_factory=dict)
     """The fault's result on each test that it ran, keyed by the digest of the test's input."""
+    is_slow: bool = False
+    """It needed much of the time limit for a cheap test."""
 
     @property
     def killers(self) -> set[str]:
@@ -64,9 +68,13 @@ class Fault:
 class KillMatrix:
     """Faults other than mutants get twice the time limit (at most 2 s more), so time-outs hold on faster machines."""
 
-    def __init__(self, executor: Executor, rerun: Executor, problem: Problem, mutant_seconds: float) -> None:
-        """`rerun` is used to detect flaky faults, so it must really run programs and not return cached results."""
-        self._executor, self._rerun, self._problem, self._mutant_seconds = executor, rerun, problem, mutant_seconds
+    def __init__(self, executor: Executor, rerun: Executor, problem: Problem, divisor: int = 1) -> None:
+        """`rerun` is used to detect flaky faults, so it must really run programs and not return cached results.
+
+        `divisor` is the `budget_divisor` of the correct programs.
+        """
+        self._executor, self._rerun, self._problem, self._divisor = executor, rerun, problem, divisor
+        self._short_seconds = problem.limits.seconds / (8 if divisor == 1 else 2)
         self.tests: dict[str, Test] = {}
         self._faults: dict[str, Fault] = {}
         self._dropped: set[str] = set()
@@ -82,7 +90,7 @@ class KillMatrix:
         return [fault for fault in self.faults if not fault.killers]
 
     def copy(self) -> "KillMatrix":
-        other = KillMatrix(self._executor, self._rerun, self._problem, self._mutant_seconds)
+        other = KillMatrix(self._executor, self._rerun, self._problem, self._divisor)
         other.tests, other._dropped = dict(self.tests), set(self._dropped)
         other.undecided = list(self.undecided)
         other._faults = {digest: replace(fault, results=dict(fault.results)) for digest, fault in self._faults.items()}
@@ -95,10 +103,13 @@ class KillMatrix:
             self._faults.setdefault(fault.program.digest, fault)
         # Run the samples and then the smallest tests first, because a fault is not run again after a time-out.
         ordered = sorted(self.tests.values(), key=lambda test: (test.origin != "sample", size_of(test)))
-        self._fill([(fault, [test for test in ordered if fault.is_cheap(test)]) for fault in self.faults], None)
-        # The other tests account for most of the cost, so a fault runs on them only until it is killed.
+        kills = None if self._divisor == 1 else _KILLS_IF_SLOW
+        quick = [f for f in self.faults if not f.is_slow and (kills is None or len(f.killers) < kills)]
+        self._fill([(fault, [test for test in ordered if fault.is_cheap(test)]) for fault in quick], kills, short=True)
+        # The other runs account for most of the cost, so they end at a fault's first kill. A slow fault starts with the
+        # largest tests, where it is likeliest to time out, and skips the many on which it would nearly do so.
         alive = [fault for fault in self.survivors if fault.worth_costly_tests]
-        self._fill([(fault, [test for test in ordered if not fault.is_cheap(test)]) for fault in alive], 1)
+        self._fill([(fault, ordered[::-1] if fault.is_slow else ordered) for fault in alive], 1, short=False)
 
     def try_on(
         self, faults: Sequence[Fault], tests: Sequence[Test], kills: int, timeouts: bool = True
@@ -124,14 +135,17 @@ class KillMatrix:
         count = max(10, len(tests) // budget_divisor(seconds))
         return [test for test in tests[:count] if fault.worth_costly_tests or fault.is_cheap(test)]
 
-    def _fill(self, wanted: list[tuple[Fault, list[Test]]], kills: int | None) -> None:
+    def _fill(self, wanted: list[tuple[Fault, list[Test]]], kills: int | None, short: bool) -> None:
+        """Run the faults on the tests that they have not run. A time-out under the `short` limit is no kill."""
         work = [(f, [t for t in tests if t.input.digest not in f.results]) for f, tests in wanted if not f.timed_out]
         work = [(fault, todo) for fault, todo in work if todo]
         doubtful = []
-        for (fault, todo), results in zip(work, self._judge(self._executor, work, kills), strict=True):
+        for (fault, todo), results in zip(work, self._judge(self._executor, work, kills, short), strict=True):
+            if short and results and results[-1].verdict is Verdict.TLE:
+                fault.is_slow, results = True, results[:-1]
             fault.results.update((test.input.digest, result) for test, result in zip(todo, results, strict=False))
             new = [t for t, r in zip(todo, results, strict=False) if r.verdict in _FAILED and r.verdict != Verdict.TLE]
-            fails_all = fault.killers == fault.results.keys() and todo[0].origin == "sample"
+            fails_all = len(fault.killers) == len(results) == len(todo) and todo[0].origin == "sample"
             if fails_all:
                 self._dropped.add(fault.program.digest)
             elif new:
@@ -141,15 +155,15 @@ class KillMatrix:
                 self._dropped.add(fault.program.digest)
 
     def _judge(
-        self, executor: Executor, work: Sequence[tuple[Fault, Sequence[Test]]], kills: int | None
+        self, executor: Executor, work: Sequence[tuple[Fault, Sequence[Test]]], kills: int | None, short: bool = False
     ) -> list[tuple[TestResult, ...]]:
         """Judge each fault on its tests. Drop faults that cannot run, and mutants that time out (endless loops)."""
         pending = []
         for fault, tests in work:
             limits = self._problem.limits
-            short = fault.origin == "mutant" and not any(map(is_large, tests))
+            small_mutant = fault.origin == "mutant" and not any(map(is_large, tests))
             margin = 0 if fault.origin == "mutant" else min(limits.seconds, _MOST_MARGIN)
-            seconds = self._mutant_seconds if short else limits.seconds + margin
+            seconds = self._short_seconds if short or small_mutant else limits.seconds + margin
             job = JudgeJob.of(self._problem, fault.program, tests, seconds=seconds, max_failures=kills, max_timeouts=1)
             pending.append(executor.submit(replace(job, share_process=True)))
         rows: list[tuple[TestResult, ...]] = []

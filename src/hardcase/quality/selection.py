@@ -11,7 +11,7 @@ from hardcase.quality.clusters import medoids_in_turn
 from hardcase.quality.matrix import LARGE_BYTES, is_large, size_of
 from hardcase.quality.variety import Trait, most_varied_first
 
-SPARE_BYTES = 1_000_000
+SPARE_BYTES = 2_000_000
 """Past this total, a large test must kill a fault or reach a bound that no other test does."""
 _NUMBER = re.compile(rb"\s*(-?\d{1,300})\b")
 
@@ -51,7 +51,7 @@ def select(candidates: Sequence[Candidate], max_tests: int) -> Selection:
             if len(chosen) >= max_tests:
                 break
             large = [size_of(each.test) for each in (*chosen, candidate) if is_large(each.test)]
-            fits = len(large) <= max(2, max_tests // 8) and sum(large) <= room
+            fits = len(large) <= max(2, max_tests // 12) and sum(large) <= room
             if candidate not in chosen and (fits or not is_large(candidate.test)):
                 chosen.append(candidate)
 

@@ -12,9 +12,11 @@ from hardcase.faults.pitfalls import MOST_BYTES
 from hardcase.faults.search import varied_inputs
 from hardcase.forging.context import Context, StageResult
 from hardcase.forging.stages.calibration import Answered
+from hardcase.forging.stages.inputs import base_command
 from hardcase.kinds.table import kind_of
 from hardcase.oracle.protocol import CandidateInput
 from hardcase.problem import Problem
+from hardcase.quality.matrix import is_large
 from hardcase.quality.variety import Trait, most_varied_first
 from hardcase.tools.command_mutation import CommandMutator
 from hardcase.tools.protocols import TOOL_LIMITS, ranges_in
@@ -45,8 +47,9 @@ def add_pitfalls(context: Context, answered: Answered) -> StageResult[Answered]:
     traits = {data: _traits(data, kills, cases) for data in (*known, *pool)}
 
     candidates = list(pool.values())
+    room = settings.max_tests - len({base_command(test) for test in answered.tests if not is_large(test)})
     order = most_varied_first([traits[data] for data in pool], (traits[data] for data in known))
-    chosen = [candidates[index] for index in islice(order, settings.max_tests)]
+    chosen = [candidates[index] for index in islice(order, max(room, settings.max_tests // 4))]
     editor = kind_of(problem).editor(partial(validate, executor, problem.validators), known)
     for number, data in enumerate(editor.pack(list(cases))[:_MOST_PACKED]):
         chosen.append(CandidateInput(data, "pitfall", "packed: many cases"))
