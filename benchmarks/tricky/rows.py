@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import hardcase
-from benchmarks.forge_command import batch_folder, forge_with, open_requests
 from benchmarks.common import work_folder
+from benchmarks.forge_command import batch_folder, forge_with, open_requests
 from benchmarks.forging import forge_stored, forged_in
 from benchmarks.tricky.problems import all_problems, ids_of, source_without_wrong_programs, without_wrong_programs
 from hardcase.forging.settings import Settings
