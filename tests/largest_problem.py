@@ -31,6 +31,14 @@ int main(int argc, char** argv) {
     println(a);
 }
 """
+PITFALLS = """import random
+
+def solve(text):
+    return str(max(map(int, text.split()[1:])))
+
+WRONG = [lambda text: text.split()[-1]]
+CASES = {"a pair": lambda: f"2\\n{random.randint(1, 9)} {random.randint(1, 9)}\\n"}
+"""
 COMMANDS = ("gen -n 2 -hi 5", "gen -n 6 -hi 50", "gen -n 20 -hi 500", "gen -n 50 -hi 1000")
 """None gives a negative number."""
 
@@ -80,6 +88,7 @@ REPLIES = {
     "checker": fenced("comparison", "integers"),
     "generator": generator_reply(),
     "faults": fenced("python3", "input()\nprint(max(map(int, input().split()), key=abs))"),
+    "pitfalls": fenced("python", PITFALLS),
     "hacker": fenced("input", RARE_INPUT),
     "solution": fenced("python", "input()\nprint(max(int(word) for word in input().split()))"),
     "brute": fenced("python", "input()\na = [*map(int, input().split())]\nprint(*{x for x in a if x >= max(a)})"),
@@ -91,6 +100,7 @@ _MARKS = {
     "checker": "Decide how a program's output",
     "generator": "Write a test generator",
     "faults": "nearly correct",
+    "pitfalls": "Judges accept many wrong programs",
     "hacker": "Find its mistake",
     "solution": "Write a correct solution",
     "brute": "deliberately naive brute force",

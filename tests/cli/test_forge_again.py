@@ -49,7 +49,7 @@ def test_an_option_of_a_stopped_forge_reaches_the_problems_that_it_had_not(forge
     forge()
     with ScriptedServer(lambda _: Response(401, {})) as server:
         stopped = forge("--max-tests", 80, "--model", "m", "--base-url", server.url, "--concurrency", 1)
-    assert {record.settings["max_tests"] for record in stopped.values()} == {40, 80}
+    assert {record.settings["max_tests"] for record in stopped.values()} == {60, 80}
     assert {record.settings["max_tests"] for record in forge().values()} == {80}
 
 

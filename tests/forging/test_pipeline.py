@@ -35,6 +35,7 @@ def test_search_kills_what_the_generator_misses(forge, executor):
     assert record.status == "ready"
     assert verdict(executor, hardened, FROM_ZERO) is Verdict.WA
     assert len(hardened.tests) <= 12
+    assert {fault.origin for fault in record.suite.faults} == {"labelled", "mutant"}
     assert SAMPLE.input in [test.input for test in hardened.tests]
     assert all(v.valid for v in validate(executor, TOOLED.validators, [test.input for test in hardened.tests]))
     for test in hardened.tests:
@@ -48,14 +49,13 @@ def test_each_scale_contains_the_one_before(forge):
 
 def test_the_hacker_gets_what_search_leaves_and_hears_why_it_missed(forge, executor):
     model = Script(hacker=[fenced("input", "1\n5000") + fenced("input", "1\n4")])
-    record, forged = forge(replace(BARE, incorrect=(FROM_ZERO, RARE)), model)
+    _, forged = forge(replace(BARE, incorrect=(FROM_ZERO, RARE)), model)
     first, second = model.to("hacker")
     assert "crc32" in first
     assert "violates the range" in second
     assert "Both printed" in second
     assert RARE_INPUT in inputs(forged)
     assert verdict(executor, forged, RARE) is Verdict.WA
-    assert {fault.origin for fault in record.suite.faults} >= {"labelled", "mutant"}
 
 
 def test_held_out_programs_steer_nothing(forge):

@@ -7,7 +7,8 @@ from hardcase.blob import Blob
 from hardcase.kinds.stdio.orderings import orderings
 from hardcase.problem import Test
 from hardcase.quality.clusters import medoids_in_turn
-from hardcase.quality.selection import Candidate, select
+from hardcase.quality.selection import SPARE_BYTES, Candidate, select
+from hardcase.quality.variety import most_varied_first
 
 
 def candidate(name, kills=(), size=0, answer=None, **more):
@@ -36,6 +37,35 @@ def test_bounds_come_before_variety():
     assert names(select(candidates, 2)) == ["kills", "bound"]
 
 
+def test_every_small_command_of_the_generator_stays_in_the_suite():
+    traits = [frozenset({("case", number)}) for number in range(5)]
+    candidates = [candidate(f"case {number}", [1], traits=each) for number, each in enumerate(traits)]
+    candidates += [candidate(f"command {number}", shape=str(number)) for number in range(3)]
+    assert {"command 0", "command 1", "command 2"} < set(names(select(candidates, 4)))
+
+
+def test_a_large_test_must_earn_its_size():
+    candidates = [
+        candidate("small", [1]),
+        candidate("kills", [2], SPARE_BYTES),
+        candidate("bound", size=SPARE_BYTES, bounds=frozenset({"n:max"})),
+        candidate("the same bound", size=2 * SPARE_BYTES, bounds=frozenset({"n:max"}), shape="random"),
+        candidate("second killer", [1], SPARE_BYTES),
+    ]
+    assert set(names(select(candidates, 60))) == {"small", "kills", "bound"}
+
+
+def test_large_shapes_are_kept_while_there_are_bytes_to_spare():
+    candidates = [candidate(str(number), size=SPARE_BYTES * 2 // 5, shape=str(number)) for number in range(4)]
+    assert len(select(candidates, 60).tests) == 2
+
+
+def test_variety_prefers_what_no_chosen_input_shows_and_ends_when_nothing_is_new():
+    first, second, case = ("wrong solution", 1), ("wrong solution", 2), ("feature", "odd")
+    candidates = [frozenset(traits) for traits in ({first}, {second}, {case}, ())]
+    assert list(most_varied_first(candidates, [frozenset({first, case})])) == [1, 0]
+
+
 def test_a_lone_killer_gets_a_second():
     candidates = [candidate(name, answer="7") for name in "abc"]
     candidates += [candidate("second", [1], answer="7"), candidate("the first", [1, 2], answer="7")]
@@ -56,7 +86,8 @@ def test_a_tiny_input_in_a_new_order_comes_before_one_in_a_known_order():
     chosen = [candidate(text, answer="YES", required=True) for text in ("1 2 3", "1 5 9")]
     rest = [candidate(text, answer="YES") for text in ("2 4 6", "3 1 2", "1 3 5")]
     features = orderings([each.test for each in chosen + rest])
-    candidates = [replace(each, features=found) for each, found in zip(chosen + rest, features, strict=True)]
+    traits = [frozenset(("feature", each) for each in found) for found in features]
+    candidates = [replace(each, traits=found) for each, found in zip(chosen + rest, traits, strict=True)]
     assert "3 1 2" in names(select(candidates, 4))
 
 

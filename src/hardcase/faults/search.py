@@ -25,7 +25,7 @@ from hardcase.tools.protocols import TOOL_LIMITS, ranges_in
 from hardcase.tools.validation import validate
 
 ROUNDS = 4
-"""Rounds per level of effort. The first half, the early rounds, also try large inputs."""
+"""Rounds per level of effort."""
 # The following budgets apply to each round.
 COMMANDS = 40
 LARGE_COMMANDS = 3
@@ -67,34 +67,38 @@ class InputSearch:
         """Return the oracle's result for every input that the search wanted to keep."""
         answers = []
         for number in range(ROUNDS * effort):
-            early = number % ROUNDS < ROUNDS // 2
-            targets = sorted(self._targets(early), key=lambda fault: (fault.origin == "mutant", len(fault.killers)))
-            # A script of pitfalls has already supplied the variety that an early round with no target would add.
-            if targets or (early and not self._pitfalls) or (number == 0 and self._misses_a_maximum()):
+            # A script of pitfalls has already supplied variety, so at the lowest effort only survivors are looked at.
+            plan = self._frugal_plan if self._pitfalls and effort == 1 else self._full_plan
+            targets, large = plan(number % ROUNDS)
+            targets.sort(key=lambda fault: (fault.origin == "mutant", len(fault.killers)))
+            if targets or large:
                 rng = random.Random(digest_of(seed, self._problem.id, number))
-                found = self._oracle.answer(self._round(rng, f"w{seed}x{number}", targets[: TARGETS * effort], early))
+                found = self._oracle.answer(self._round(rng, f"w{seed}x{number}", targets[: TARGETS * effort], large))
                 self._matrix.add(answer.test for answer in found if answer.test)
                 answers += found
                 self._too_large = min([self._too_large, *map(_too_large, found)])
         return answers
 
-    def _targets(self, early: bool) -> list[Fault]:
-        """Return the faults to search against. Those that are likely to be correct get the early rounds at most."""
-        faults = [fault for fault in self._matrix.faults if not fault.timed_out]
-        if self._pitfalls:
-            origins = ("labelled", "user", "model") if early else ("labelled", "user")
-            return [fault for fault in faults if not fault.killers and fault.origin in origins]
-        return [f for f in faults if len(f.killers) < WANTED_KILLS and (early or f.origin != "mutant")]
+    def _full_plan(self, round: int) -> tuple[list[Fault], bool]:
+        """Return the round's targets, and whether it tries large inputs. Surviving mutants are mostly correct."""
+        early = round < ROUNDS // 2
+        hard = [fault for fault in self._matrix.faults if len(fault.killers) < WANTED_KILLS and not fault.timed_out]
+        return [fault for fault in hard if early or fault.origin != "mutant"], early
 
-    def _misses_a_maximum(self) -> bool:
-        return any(f"{name}:max" not in self._bounds_hit for name in self._ranges)
+    def _frugal_plan(self, round: int) -> tuple[list[Fault], bool]:
+        """The model's survivors get one round of small inputs, since the hacker is asked about them next."""
+        given = [fault for fault in self._matrix.survivors if fault.origin in ("labelled", "user")]
+        if round:
+            return given, bool(given) and round < ROUNDS // 2
+        misses_a_maximum = any(f"{name}:max" not in self._bounds_hit for name in self._ranges)
+        return self._matrix.survivors, bool(given) or misses_a_maximum
 
-    def _round(self, rng: random.Random, label: str, targets: list[Fault], early: bool) -> list[CandidateInput]:
+    def _round(self, rng: random.Random, label: str, targets: list[Fault], with_large: bool) -> list[CandidateInput]:
         """Make new inputs, try the targets on them, and return those worth keeping."""
         generated = self._from_commands(rng, label, targets, large=False)
         self._editor.learn([candidate.input for candidate in generated], rng)
         edited = self._from_edits(rng, targets)
-        large = self._from_commands(rng, label, targets, large=True) if early else []
+        large = self._from_commands(rng, label, targets, large=True) if with_large else []
         # Shuffle the inputs, because a slow fault is run only on the start of the list.
         small = [*generated, *edited, *(self._from_pitfalls(label) if targets else ())]
         rng.shuffle(small)

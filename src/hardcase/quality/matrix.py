@@ -66,7 +66,7 @@ class Fault:
 
 
 class KillMatrix:
-    """Faults other than mutants get twice the time limit (at most 2 s more), so time-outs hold on faster machines."""
+    """Labelled and given faults get twice the time limit (at most 2 s more), so time-outs hold on faster machines."""
 
     def __init__(self, executor: Executor, rerun: Executor, problem: Problem, divisor: int = 1) -> None:
         """`rerun` is used to detect flaky faults, so it must really run programs and not return cached results.
@@ -162,7 +162,7 @@ class KillMatrix:
         for fault, tests in work:
             limits = self._problem.limits
             small_mutant = fault.origin == "mutant" and not any(map(is_large, tests))
-            margin = 0 if fault.origin == "mutant" else min(limits.seconds, _MOST_MARGIN)
+            margin = min(limits.seconds, _MOST_MARGIN) if fault.origin in ("labelled", "user") else 0
             seconds = self._short_seconds if short or small_mutant else limits.seconds + margin
             job = JudgeJob.of(self._problem, fault.program, tests, seconds=seconds, max_failures=kills, max_timeouts=1)
             pending.append(executor.submit(replace(job, share_process=True)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from hardcase.blob import Blob
 from hardcase.judge.jobs import Execution, Executor, Invocation, RunJob
@@ -9,6 +10,8 @@ from hardcase.problem import Validator, Verdict
 from hardcase.tools.protocols import TOOL_LIMITS, ValidatorProtocol, Validity
 from hardcase.tools.python import PythonValidator
 from hardcase.tools.testlib import TestlibValidator
+
+_LARGE_BYTES = 100_000
 
 
 class ValidatorCompileError(Exception):
@@ -38,10 +41,12 @@ def validate(
 ) -> list[Validity]:
     """Return one result for each input. With `bounds`, the results also have the ranges that the validators check."""
     results = [Validity(True)] * len(inputs)
-    for validator in validators:
+    # A large input always gets its ranges, so that a caching executor need not read it a second time for them.
+    with_ranges = [bounds or data.size > _LARGE_BYTES for data in inputs]
+    for validator, ranges in product(validators, sorted({bounds, *with_ranges})):
         protocol = _PROTOCOLS[validator.protocol]
-        indices = [index for index, result in enumerate(results) if result.valid]
-        done = executor.submit(protocol.job(validator, [inputs[index] for index in indices], bounds)).result()
+        indices = [index for index, result in enumerate(results) if result.valid and with_ranges[index] == ranges]
+        done = executor.submit(protocol.job(validator, [inputs[index] for index in indices], ranges)).result()
         if done.compile_error is not None:
             raise ValidatorCompileError(done.compile_error)
         for index, run in zip(indices, done.runs, strict=False):

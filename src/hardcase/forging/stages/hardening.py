@@ -50,14 +50,12 @@ def gather_faults(
         )
         written = side_by_side(*(partial(write, sample) for sample in range(settings.effort)))
         faults += [Fault(program, "model") for programs in written for program in programs]
-    # Each correct program splits the problem into cases in its own way, so mutants of several find more gaps.
-    parents = [*voters, *(p for p in panel.programs if p not in voters and p.is_python)][:_MUTATED_PROGRAMS]
-    factor: float = settings.effort * (2 if len(problem.incorrect) < _FEW_LABELLED else 1)
-    if answered.pitfalls and settings.effort == 1:
-        # The script's wrong solutions predict real mistakes better than mutants do, but they run only on small inputs.
-        # A few compiled mutants remain, since an overflow or a short array shows which large tests are needed.
-        parents, factor = [program for program in parents if not program.is_python][:1], 1 / 4 / answered.divisor
-    faults += mutants_of(problem, parents, factor, settings.seed)
+    # The wrong solutions of a script of pitfalls predict real mistakes better than mutants do, and cost less.
+    if not answered.pitfalls or settings.effort > 1:
+        # Each correct program splits the problem into cases in its own way, so mutants of several find more gaps.
+        parents = [*voters, *(p for p in panel.programs if p not in voters and p.is_python)][:_MUTATED_PROGRAMS]
+        factor = settings.effort * (2 if len(problem.incorrect) < _FEW_LABELLED else 1)
+        faults += mutants_of(problem, parents, factor, settings.seed)
     matrix = empty_matrix(context, answered)
     matrix.add(answered.tests, faults)
     return StageResult(matrix, _unused(given, matrix))
@@ -111,11 +109,11 @@ def empty_matrix(context: Context, answered: Answered) -> KillMatrix:
     return KillMatrix(context.executor, context.second_executor, answered.problem, answered.divisor)
 
 
-def mutants_of(problem: Problem, programs: Sequence[Program], factor: float, seed: int) -> list[Fault]:
+def mutants_of(problem: Problem, programs: Sequence[Program], factor: int, seed: int) -> list[Fault]:
     """Return `factor` times the usual number of mutants, spread evenly over the programs."""
     made = []
     for program in programs:
-        count = round(factor * (_INTERPRETED_MUTANTS if program.is_python else _COMPILED_MUTANTS))
+        count = factor * (_INTERPRETED_MUTANTS if program.is_python else _COMPILED_MUTANTS)
         for mutant in mutants(program, count // len(programs), seed, from_main=kind_of(problem).has_main_program):
             made.append(Fault(replace(mutant, name=f"{program.name}: {mutant.name}"), "mutant"))
     return made

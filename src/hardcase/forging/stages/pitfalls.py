@@ -48,8 +48,9 @@ def add_pitfalls(context: Context, answered: Answered) -> StageResult[Answered]:
 
     candidates = list(pool.values())
     room = settings.max_tests - len({base_command(test) for test in answered.tests if not is_large(test)})
+    room = max(room, settings.max_tests // 4) // min(answered.divisor, 2)  # each test of a slow problem costs more
     order = most_varied_first([traits[data] for data in pool], (traits[data] for data in known))
-    chosen = [candidates[index] for index in islice(order, max(room, settings.max_tests // 4))]
+    chosen = [candidates[index] for index in islice(order, room)]
     editor = kind_of(problem).editor(partial(validate, executor, problem.validators), known)
     for number, data in enumerate(editor.pack(list(cases))[:_MOST_PACKED]):
         chosen.append(CandidateInput(data, "pitfall", "packed: many cases"))
