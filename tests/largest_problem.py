@@ -37,6 +37,7 @@ def solve(text):
     return str(max(map(int, text.split()[1:])))
 
 WRONG = [lambda text: text.split()[-1]]
+FIVE_MORE = [lambda text, skipped=str(n): solve(text + ' ' + skipped) for n in range(3, 8)]
 CASES = {"a pair": lambda: f"2\\n{random.randint(1, 9)} {random.randint(1, 9)}\\n"}
 """
 COMMANDS = ("gen -n 2 -hi 5", "gen -n 6 -hi 50", "gen -n 20 -hi 500", "gen -n 50 -hi 1000")
@@ -88,7 +89,7 @@ REPLIES = {
     "checker": fenced("comparison", "integers"),
     "generator": generator_reply(),
     "faults": fenced("python3", "input()\nprint(max(map(int, input().split()), key=abs))"),
-    "pitfalls": fenced("python", PITFALLS),
+    "pitfalls": fenced("python", PITFALLS + "WRONG += FIVE_MORE"),
     "hacker": fenced("input", RARE_INPUT),
     "solution": fenced("python", "input()\nprint(max(int(word) for word in input().split()))"),
     "brute": fenced("python", "input()\na = [*map(int, input().split())]\nprint(*{x for x in a if x >= max(a)})"),

@@ -45,7 +45,7 @@ def figures() -> dict[str, object]:
     suites |= {name: forged_suites(records[name]) for name in ROWS}
     exposed = {
         digest
-        for record in (record for of_row in records.values() for record in of_row)
+        for record in records[EVERYTHING]
         for digest, cause in record.quality.causes.items()
         if cause == Cause.EXPOSED
     }
@@ -97,7 +97,7 @@ def _data_set(executor: Executor, records: Sequence[Record]) -> list[Measured]:
 
 
 def _relabelled(suite: Measured, exposed: Collection[str]) -> Measured:
-    """Count the programs that some row has shown to be wrong as wrong programs."""
+    """Count the programs that the default suites show to be wrong as wrong programs."""
     return replace(suite, outcomes=[replace(o, correct=o.correct and o.digest not in exposed) for o in suite.outcomes])
 
 

@@ -1,4 +1,4 @@
-"""`make bench-tricky`. It resumes from build/bench/tricky: remove that folder to measure anew."""
+"""`make bench-tricky`. It resumes from build/bench/tricky and quality: remove both to measure anew."""
 
 import argparse
 from pathlib import Path

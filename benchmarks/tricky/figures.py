@@ -11,8 +11,10 @@ from hardcase.judge.jobs import Executor, JudgeJob
 from hardcase.problem import Problem, Program, Test, Verdict
 from hardcase.quality.matrix import size_of
 from hardcase.store.folders import RunFolder
+from hardcase.store.record import Record
 
 _MOST_TIMEOUTS = 2
+_HARDENING = ("pitfalls", "faults", "harden", "select")
 _ORIGINS = ("generator", "pitfall", "search", "hacker")
 
 
@@ -42,7 +44,8 @@ def figures(executor: Executor, half: str, names: Sequence[str]) -> dict[str, ob
         "labelled": sum(len(all_problems()[key].incorrect) for key in ids_of(half)),
         "rows": {name: _row(half, name, outcomes[name], missed_by_5x) for name in names},
         "by_origin": {origin: _of_origin(half, origin, outcomes[DEFAULT]) for origin in _ORIGINS},
-        "cpu_by_stage": _rounded(sum((Counter(r.cpu_seconds) for r in records_in(run_path(half, DEFAULT))), Counter())),
+        "cpu_by_stage": _by_stage(records_in(run_path(half, DEFAULT))),
+        "killers": {outcome.name: _described(outcome.killer) for outcome in outcomes[DEFAULT] if outcome.killer},
         "tokens_by_agent": sum(
             (
                 Counter({exchange.agent: exchange.prompt_tokens + exchange.completion_tokens})
@@ -81,6 +84,7 @@ def _outcome(executor: Executor, forged: Problem, program: Program, by_origin: b
 def _row(half: str, name: str, outcomes: Sequence[Outcome], missed_by_5x: set[str]) -> dict[str, object]:
     records = records_in(run_path(half, name))
     suites = [record.suite.tests for record in records if record.suite]
+    weak = {record.problem for record in records if record.weak}
     killers = [outcome.killer for outcome in outcomes if outcome.killer]
     return {
         "title": ROWS[name].title,
@@ -89,12 +93,13 @@ def _row(half: str, name: str, outcomes: Sequence[Outcome], missed_by_5x: set[st
         "passing": [outcome.name for outcome in outcomes if not outcome.killer and not outcome.too_slow],
         "of_those_5x_misses": [sum(o.name in missed_by_5x for o in outcomes if o.killer), len(missed_by_5x)],
         "killers_with_evidence": Counter(evidence for test in killers for evidence in test.evidence),
+        "caught_by_weak_suites": sum(o.name.split()[0] in weak for o in outcomes if o.killer),
         "statuses": Counter(record.status for record in records),
         "tests": sum(map(len, suites)),
         "most_tests": max(map(len, suites)),
         "bytes": sum(test.input.size + test.answer.size for tests in suites for test in tests),
         "tokens": sum(record.tokens for record in records),
-        "cpu": round(sum(sum(record.cpu_seconds.values()) + record.history.cpu_seconds for record in records)),
+        "hardening_cpu": round(sum(_by_stage(records).values()) + sum(r.history.cpu_seconds for r in records)),
     }
 
 
@@ -107,5 +112,10 @@ def _of_origin(half: str, origin: str, outcomes: Sequence[Outcome]) -> dict[str,
     }
 
 
-def _rounded(seconds: Counter[str]) -> dict[str, float]:
-    return {stage: round(value, 1) for stage, value in seconds.most_common()}
+def _by_stage(records: Sequence[Record]) -> dict[str, float]:
+    """The rows share the runs of the other stages, so only the first row is charged for those."""
+    return {stage: round(sum(record.cpu_seconds.get(stage, 0) for record in records), 1) for stage in _HARDENING}
+
+
+def _described(test: Test) -> dict[str, object]:
+    return {"input": test.input.excerpt(), "answer": test.answer.excerpt(), "evidence": test.evidence}

@@ -45,6 +45,12 @@ def test_only_valid_inputs_are_drawn_and_the_seed_decides_which(executor):
     assert first == again != other
 
 
+@pytest.mark.parametrize("draw", ["random.Random().randint(1, 999)", "random.seed() and random.randint(1, 999)"])
+def test_a_script_cannot_seed_itself_from_the_system(executor, draw):
+    script = PitfallScript(PITFALLS + f"CASES = {{'one': lambda: '1\\n%d\\n' % ({draw})}}")
+    assert script.draw(executor, TOOLED, "a").valid == script.draw(executor, TOOLED, "a").valid != []
+
+
 @pytest.mark.parametrize(
     ("source", "complaint"),
     [

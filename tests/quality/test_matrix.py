@@ -35,8 +35,8 @@ def test_a_time_between_the_limit_and_twice_it_is_no_kill(executor):
     assert rows(executor, taking(0.45), taking(9), problem=problem) == {"0.45": ".?", "9": ".x"}
 
 
-def test_a_slow_fault_goes_straight_to_the_largest_test(executor):
-    wait = "import time\nn = int(input())\nwhile time.process_time() < n / 25: pass\n"
+def test_a_slow_fault_goes_straight_to_the_largest_cheap_test(executor):
+    wait = "import time\nn = int(input())\nwhile time.process_time() < n / 16: pass\n"
     fault = Fault(python(wait + "print(max(map(int, input().split())))"), "model")
     tests = [Test(str(n), Blob(f"{n}\n{' '.join('1' * n)}\n"), Blob("1\n")) for n in (4, 5, 6, 50)]
     matrix = KillMatrix(executor, executor, replace(BARE, limits=Limits(seconds=0.4)))

@@ -55,6 +55,11 @@ def test_a_large_test_must_earn_its_size():
     assert set(names(select(candidates, 60))) == {"small", "kills", "bound"}
 
 
+def test_a_suite_has_a_large_test_even_if_the_validator_reports_no_bounds():
+    sizes = {"small": 0, "large": 2 * SPARE_BYTES, "larger": 3 * SPARE_BYTES}
+    assert set(names(select([candidate(name, size=size) for name, size in sizes.items()], 60))) == {"small", "large"}
+
+
 def test_large_shapes_are_kept_while_there_are_bytes_to_spare():
     candidates = [candidate(str(number), size=SPARE_BYTES * 2 // 5, shape=str(number)) for number in range(4)]
     assert len(select(candidates, 60).tests) == 2

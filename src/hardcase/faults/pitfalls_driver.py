@@ -18,13 +18,22 @@ _SOLVE_STEPS, _WRONG_STEPS = 500_000, 60_000
 """What `solve`, and each wrong solution, may spend on all inputs."""
 _ITEMS_PER_STEP = 20
 """Built-in code handles about this many items in the time of one step."""
+_READING_ALL = ("sum", "min", "max", "list", "tuple", "set", "sorted")
 _GROWING = {ast.Mult: "mul", ast.Pow: "pow", ast.LShift: "lshift"}
 
 _steps_left = 0
+_seed = random.seed
 
 
 class _OutOfSteps(BaseException):
     """The script's `except Exception` must not catch it."""
+
+
+class _Seeded(random.Random):
+    """Takes its seed from the module's generator, and not from the system, when the script gives none."""
+
+    def seed(self, a: Any = None, version: int = 2) -> None:
+        super().seed(random.getrandbits(64) if a is None else a, version)
 
 
 def _step(count: int = 1) -> bool:
@@ -61,7 +70,7 @@ class _StepCounter(ast.NodeTransformer):
                 node.body.insert(0, ast.Expr(_call_of(_step)))
             case ast.comprehension():
                 node.ifs.insert(0, _call_of(_step))
-            case ast.Call(args=[ast.Call(func=ast.Name("range")) as numbers]):
+            case ast.Call(ast.Name(name), [ast.Call(ast.Name("range")) as numbers]) if name in _READING_ALL:
                 node.args = [_call_of(_counted, numbers)]
             case ast.BinOp(ast.List() | ast.Constant(), ast.Mult()) | ast.BinOp(op=ast.Pow() | ast.LShift()):
                 return _call_of(_grown, ast.Constant(_GROWING[type(node.op)]), node.left, node.right)
@@ -73,7 +82,8 @@ def _load(source: str) -> dict[str, Any]:
     tree = ast.fix_missing_locations(_StepCounter().visit(ast.parse(source)))
     script: dict[str, Any] = {f"<{helper.__name__}>": helper for helper in (_step, _counted, _grown)}
     script["__name__"], _steps_left = "pitfalls", _LOADING_STEPS
-    random.seed(0)
+    _seed(0)
+    vars(random).update(Random=_Seeded, SystemRandom=_Seeded, seed=lambda a=None: a is None or _seed(a))
     exec(compile(tree, "pitfalls.py", "exec"), script)
     return script
 
@@ -92,7 +102,7 @@ def _call(steps: int, function: Callable[..., Any], *arguments: str) -> tuple[st
 
 def _draws(script: dict[str, Any], seed: str, cases: int, draws: int, most_bytes: int) -> Iterator[list[str]]:
     """Yield the name of a case with each input that it gives."""
-    random.seed(seed)
+    _seed(seed)
     for name, case in list(script["CASES"].items())[:cases] * draws:
         text = _call(_CALL_STEPS, case)[0] if callable(case) else str(case)
         if text and len(text) <= most_bytes:

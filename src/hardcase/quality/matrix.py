@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from typing import Literal
 
 from hardcase.errors import ToolchainError
@@ -15,8 +16,9 @@ _PYTHON_BYTES = 2000
 """A test of this size can cost a Python program as much as a large one costs a compiled program."""
 _KILLS_IF_SLOW = 2
 """If the problem's programs are slow even on cheap tests, a fault is run only until this many kill it."""
-_RERUN_KILLS = 3
-"""How many of a fault's new kills are repeated, to tell whether its verdicts are stable."""
+_SPARE_KILLS = 3
+"""How many kills are repeated to tell whether a fault is stable, and are looked for among a user's costly runs."""
+_SHORTEST_SECONDS = 0.25
 _MOST_MARGIN = 2.0
 """The maximum number of seconds that a fault gets on top of the time limit."""
 _FAILED = (Verdict.WA, Verdict.RE, Verdict.TLE, Verdict.MLE, Verdict.OLE)
@@ -74,7 +76,8 @@ class KillMatrix:
         `divisor` is the `budget_divisor` of the correct programs.
         """
         self._executor, self._rerun, self._problem, self._divisor = executor, rerun, problem, divisor
-        self._short_seconds = problem.limits.seconds / (8 if divisor == 1 else 2)
+        limit = problem.limits.seconds
+        self._short_seconds = max(limit / (8 if divisor == 1 else 2), min(limit / 2, _SHORTEST_SECONDS))
         self.tests: dict[str, Test] = {}
         self._faults: dict[str, Fault] = {}
         self._dropped: set[str] = set()
@@ -103,13 +106,21 @@ class KillMatrix:
             self._faults.setdefault(fault.program.digest, fault)
         # Run the samples and then the smallest tests first, because a fault is not run again after a time-out.
         ordered = sorted(self.tests.values(), key=lambda test: (test.origin != "sample", size_of(test)))
+        cheap = [(fault, [test for test in ordered if fault.is_cheap(test)]) for fault in self.faults]
+        # The user's programs get every cheap test and several kills, since live hardening may refuse a killer.
+        self._fill([(fault, tests) for fault, tests in cheap if fault.origin == "user"], None, short=False)
+        given = [fault for fault in self.faults if fault.origin == "user" and len(fault.killers) < _SPARE_KILLS]
+        self._fill([(fault, ordered) for fault in given], _SPARE_KILLS, short=False)
+
         kills = None if self._divisor == 1 else _KILLS_IF_SLOW
-        quick = [f for f in self.faults if not f.is_slow and (kills is None or len(f.killers) < kills)]
-        self._fill([(fault, [test for test in ordered if fault.is_cheap(test)]) for fault in quick], kills, short=True)
-        # The other runs account for most of the cost, so they end at a fault's first kill. A slow fault starts with the
-        # largest tests, where it is likeliest to time out, and skips the many on which it would nearly do so.
-        alive = [fault for fault in self.survivors if fault.worth_costly_tests]
-        self._fill([(fault, ordered[::-1] if fault.is_slow else ordered) for fault in alive], 1, short=False)
+        others = [(fault, tests) for fault, tests in cheap if fault.origin != "user"]
+        quick = [(f, tests) for f, tests in others if not f.is_slow and (kills is None or len(f.killers) < kills)]
+        self._fill(quick, kills, short=True)
+        # The remaining runs account for most of the cost, so they end at a fault's first kill. A slow fault starts with
+        # the largest cheap test, where it is likeliest to time out, and skips the many on which it would nearly do so.
+        survivors = {fault.program.digest for fault in self.survivors if fault.worth_costly_tests}
+        alive = [(fault, tests) for fault, tests in others if fault.program.digest in survivors]
+        self._fill([(f, [*tests[::-1], *filterfalse(f.is_cheap, ordered)]) for f, tests in alive], 1, short=False)
 
     def try_on(
         self, faults: Sequence[Fault], tests: Sequence[Test], kills: int, timeouts: bool = True
@@ -149,7 +160,7 @@ class KillMatrix:
             if fails_all:
                 self._dropped.add(fault.program.digest)
             elif new:
-                doubtful.append((fault, new[:_RERUN_KILLS]))
+                doubtful.append((fault, new[:_SPARE_KILLS]))
         for (fault, _), results in zip(doubtful, self._judge(self._rerun, doubtful, None), strict=True):
             if any(result.verdict is Verdict.AC for result in results):
                 self._dropped.add(fault.program.digest)

@@ -12,7 +12,7 @@ from hardcase.quality.matrix import LARGE_BYTES, is_large, size_of
 from hardcase.quality.variety import Trait, most_varied_first
 
 SPARE_BYTES = 2_000_000
-"""Past this total, a large test must kill a fault or reach a bound that no other test does."""
+"""Past this total, a large test must kill a fault, or reach a bound or a size, that no other test does."""
 _NUMBER = re.compile(rb"\s*(-?\d{1,300})\b")
 
 
@@ -57,6 +57,7 @@ def select(candidates: Sequence[Candidate], max_tests: int) -> Selection:
 
     small = [candidate for candidate in candidates if not is_large(candidate.test)]
     take(_cover(candidates, chosen, {candidate: candidate.bounds for candidate in candidates}))
+    take(_full_size(candidates, chosen))
     take(_extremes(candidates), SPARE_BYTES)
     take(_extremes(small))
     take(_new_shapes(candidates, chosen), SPARE_BYTES)
@@ -86,6 +87,14 @@ def _cover(
         if gains[candidate] <= have.union(*(gains[other] for other in picked if other is not candidate)):
             picked.remove(candidate)
     return picked
+
+
+def _full_size(candidates: Sequence[Candidate], chosen: Sequence[Candidate]) -> list[Candidate]:
+    """Return the cheapest test near the largest size, if the suite has none: a validator need not report its bounds."""
+    largest = max((candidate.test.input.size for candidate in candidates), default=0)
+    if any(6 * candidate.test.input.size >= largest for candidate in chosen):
+        return []
+    return sorted((c for c in candidates if 2 * c.test.input.size >= largest), key=lambda c: c.cost)[:1]
 
 
 def _extremes(candidates: Sequence[Candidate]) -> list[Candidate]:

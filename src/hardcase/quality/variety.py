@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Literal
 
-Family = Literal["wrong solution", "case", "feature"]
+Family = Literal["wrong solution", "case", "packed", "feature"]
 Trait = tuple[Family, Hashable]
-"""Something that an input has: it fails a wrong solution, was drawn for a special case, or has one of its features."""
+"""Something that an input does: it fails a wrong solution, is a special case, packs many cases, or has a feature."""
 
 _WORTH: dict[Family, tuple[float, ...]] = {
     "wrong solution": (1.0, 0.4, 0.15, 0.05),
     "case": (1.0, 0.1),
+    "packed": (1.0,),
     "feature": (0.5,),
 }
 """What the first test with a trait is worth, then the second, and so on. A family's traits share its worth equally."""

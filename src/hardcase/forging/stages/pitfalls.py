@@ -1,7 +1,8 @@
 """Add tests for the mistakes that programs are likely to make, whether or not a known fault makes them."""
 
 import random
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -14,7 +15,7 @@ from hardcase.forging.context import Context, StageResult
 from hardcase.forging.stages.calibration import Answered
 from hardcase.forging.stages.inputs import base_command
 from hardcase.kinds.table import kind_of
-from hardcase.oracle.protocol import CandidateInput
+from hardcase.oracle.protocol import CandidateInput, Oracle
 from hardcase.problem import Problem
 from hardcase.quality.matrix import is_large
 from hardcase.quality.variety import Trait, most_varied_first
@@ -25,6 +26,7 @@ from hardcase.tools.validation import validate
 _COMMANDS = 60
 """How many varied commands of the generators compete with the script's cases, for each level of effort."""
 _MOST_PACKED = 3
+_FEWEST_WRONG = 5
 
 
 def wants_pitfalls(context: Context, problem: Problem) -> bool:
@@ -40,7 +42,7 @@ def add_pitfalls(context: Context, answered: Answered) -> StageResult[Answered]:
     seeds = [FIRST_SEED, *(digest_of(settings.seed, level) for level in range(1, settings.effort))]
     drawn = [candidate for seed in seeds for candidate in script.draw(executor, problem, seed).valid]
     known = [test.input for test in answered.tests]
-    pool = {candidate.input: candidate for candidate in (*_from_commands(context, problem, known), *drawn)}
+    pool = {candidate.input: candidate for candidate in (*drawn, *_from_commands(context, problem, known))}
     pool = {data: candidate for data, candidate in pool.items() if data not in known}
     kills = script.kills(executor, [*known, *pool])
     cases = {candidate.input: candidate.detail for candidate in drawn}
@@ -54,12 +56,24 @@ def add_pitfalls(context: Context, answered: Answered) -> StageResult[Answered]:
     editor = kind_of(problem).editor(partial(validate, executor, problem.validators), known)
     for number, data in enumerate(editor.pack(list(cases))[:_MOST_PACKED]):
         chosen.append(CandidateInput(data, "pitfall", "packed: many cases"))
-        traits[data] = frozenset(
-            {("case", number), *(("wrong solution", kill) for row in kills.values() for kill in row)}
-        )
-    answers = answered.oracle.answer(chosen)
+        traits[data] = frozenset({("packed", number)})
+    chosen += _doubted(answered.oracle, candidates[: len(candidates) // answered.divisor])
+    answers = answered.oracle.answer(list({candidate.input: candidate for candidate in chosen}.values()))
     tests = (*answered.tests, *(answer.test for answer in answers if answer.test))
-    return StageResult(replace(answered, tests=tests, pitfalls=script, pitfall_answers=tuple(answers), traits=traits))
+    # A script whose wrong solutions tell the inputs apart too little is no substitute for mutants and a full search.
+    failures = Counter(number for row in kills.values() for number in row)
+    is_sound = sum(count < len(kills) for count in failures.values()) >= _FEWEST_WRONG
+    return StageResult(
+        replace(
+            answered, tests=tests, pitfalls=script if is_sound else None, pitfall_answers=tuple(answers), traits=traits
+        )
+    )
+
+
+def _doubted(oracle: Oracle, candidates: Sequence[CandidateInput]) -> list[CandidateInput]:
+    """Return some of the inputs on which the voters differ."""
+    guesses = oracle.guess(candidates) if len(oracle.programs) > 1 else []
+    return [CandidateInput(test.input, test.origin, test.detail) for test in oracle.doubted(guesses)]
 
 
 def _traits(data: Blob, kills: Mapping[Blob, frozenset[int]], cases: Mapping[Blob, str]) -> frozenset[Trait]:
@@ -72,10 +86,11 @@ def _from_commands(context: Context, problem: Problem, known: list[Blob]) -> lis
     rng = random.Random(digest_of(settings.seed, problem.id, "pitfalls"))
     ranges = ranges_in(validate(context.executor, problem.validators, small, bounds=True))
     limits = replace(TOOL_LIMITS, seconds=2.0, output_bytes=MOST_BYTES)
-    return varied_inputs(
+    found = varied_inputs(
         context.executor,
         problem,
         lambda generator: CommandMutator(rng, generator, ranges).small,
         [f"p{settings.seed}x{n}" for n in range(_COMMANDS * settings.effort)],
         limits,
     )
+    return [replace(candidate, origin="pitfall") for candidate in found]
