@@ -61,7 +61,9 @@ async def _judge(scheduler: FairScheduler, problem: str, job: JudgeJob, *, resum
             if part.tests[-1].seconds > _SLOW_TEST_SECONDS:  # trying a shared process again would only waste its time
                 job = replace(job, share_process=False)
             left = sorted(set(range(_end(job, results))).difference(results, *running.values()))
-            idle = 0 if resumed else min(scheduler.idle, MOST_WORKERS - len(running))
+            # A running test cannot be called back, so of three or more workers one stays free for other completions.
+            spare = scheduler.idle - (scheduler.executor.jobs > 2)
+            idle = 0 if resumed else min(spare, MOST_WORKERS - len(running))
             count = min(max(idle, not running), len(left))
             seconds = SLICE_SECONDS * (_PARALLEL_SLICE_SHARE if count + len(running) > 1 else 1)
             for indexes in (left[start::count] for start in range(count)):

@@ -17,6 +17,7 @@ from hardcase.oracle.findings import refusal_findings, vote_findings
 from hardcase.oracle.majority import MajorityOracle, finished_runs
 from hardcase.oracle.protocol import Answer, Refusal
 from hardcase.problem import Problem, Program, Test, Verdict
+from hardcase.quality.matrix import LARGE_BYTES, budget_divisor
 
 VOTERS = 3
 RESERVES = 2
@@ -37,6 +38,12 @@ class Votes:
     def trusted(self) -> bool:
         """False if the programs contradict an official answer. Their answers to other inputs are then not used."""
         return not any(answer.candidate.official and answer.dissenters for answer in self.answers)
+
+    @property
+    def divisor(self) -> int:
+        """The `budget_divisor` of the first voter."""
+        small = [answer for answer in self.answers if answer.test and answer.candidate.input.size <= LARGE_BYTES]
+        return budget_divisor([run.seconds for answer in small for _, run in answer.runs[:1]])
 
 
 def answer_inputs(

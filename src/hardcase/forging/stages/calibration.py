@@ -12,7 +12,7 @@ from hardcase.forging.stages.answering import LIMIT_FACTORS, Votes, headroom_of,
 from hardcase.oracle.majority import MajorityOracle
 from hardcase.oracle.protocol import Answer, Refusal, refused
 from hardcase.problem import Problem, Test
-from hardcase.quality.matrix import LARGE_BYTES, budget_divisor, size_of
+from hardcase.quality.matrix import size_of
 from hardcase.quality.variety import Trait
 
 
@@ -52,10 +52,8 @@ def calibrate(context: Context, problem: Problem, votes: Votes) -> StageResult[A
         message = f"The time limit is {factor} times the stated {stated:g} s, because the correct programs need it."
         findings.append(Finding(FindingKind.TESTS_LIMIT, "note", message))
     findings += _without_large_tests(votes.oracle, answers, tests)
-    small = [answer for answer in answers if answer.test and answer.candidate.input.size <= LARGE_BYTES]
-    divisor = budget_divisor([run.seconds for answer in small for _, run in answer.runs[:1]])
     oracle = replace(votes.oracle, problem=problem, allowed_seconds=problem.limits.seconds / headroom_of(problem))
-    return StageResult(Answered(problem, tests, oracle, divisor, votes.answers), findings)
+    return StageResult(Answered(problem, tests, oracle, votes.divisor, votes.answers), findings)
 
 
 def _without_large_tests(oracle: MajorityOracle, answers: Sequence[Answer], tests: Sequence[Test]) -> list[Finding]:

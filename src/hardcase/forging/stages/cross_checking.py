@@ -30,6 +30,7 @@ MOST_BRUTE_FORCES = 3
 FEWEST_CHECKS = 20
 """A brute force is evidence only if it finishes this many inputs, or all that could be found."""
 _MOST_VOTERS = 5
+_SLOW_DIVISOR = 6
 _MOST_DOUBTS, _MOST_KEPT = 3, 12
 """How many inputs on which programs differ are examined, and how many become candidate tests."""
 
@@ -75,7 +76,7 @@ def cross_check(
         counterexamples=panel.counterexamples + tuple(CandidateInput(data, "search") for data in smallest[:_MOST_KEPT]),
     )
     known = [answer.candidate.input for answer in votes.answers if answer.refusal is not Refusal.INVALID]
-    return _CrossCheck(context, problem, panel, known, smallest[:_MOST_DOUBTS]).run()
+    return _CrossCheck(context, problem, panel, known, smallest[:_MOST_DOUBTS], votes.divisor).run()
 
 
 @dataclass
@@ -85,6 +86,7 @@ class _CrossCheck:
     panel: Panel
     known: list[Blob]
     doubts: list[Blob]
+    divisor: int
     findings: list[Finding] = field(default_factory=list)
 
     def run(self) -> StageResult[Panel]:
@@ -93,9 +95,12 @@ class _CrossCheck:
         self._efficient = Comparer(executor, problem, SLOWER * problem.limits.seconds)
         first, *others = self.panel.programs
         shrunk = [self._efficient.shrunk(data, first, others) for data in self.doubts]
-        self._inputs = small_inputs(
+        inputs = small_inputs(
             executor, problem, [*shrunk, *self.known], self.panel.programs, self.context.settings.seed
         )
+        # A program that is slow even on tiny inputs is checked on an even sample of them.
+        step = max(min(self.divisor // _SLOW_DIVISOR, len(inputs) // (3 * FEWEST_CHECKS)), 1)
+        self._inputs = list(dict.fromkeys([*(data for data in shrunk if data in inputs), *inputs[::step]]))
         self._brute_forces = self._written_brute_forces()
         self._brute_force = next(self._brute_forces, None)
         if self._brute_force is None:
