@@ -65,15 +65,15 @@ class InputSearch:
 
     def run(self, effort: int, seed: int) -> list[Answer]:
         """Return the oracle's result for every input that the search wanted to keep."""
-        answers = []
+        # A script of pitfalls has already supplied variety, so at the lowest effort only survivors are looked at.
+        answers, frugal = [], self._pitfalls is not None and effort == 1
         for number in range(ROUNDS * effort):
-            # A script of pitfalls has already supplied variety, so at the lowest effort only survivors are looked at.
-            plan = self._frugal_plan if self._pitfalls and effort == 1 else self._full_plan
-            targets, large = plan(number % ROUNDS)
+            targets, large = (self._frugal_plan if frugal else self._full_plan)(number % ROUNDS)
             targets.sort(key=lambda fault: (fault.origin == "mutant", len(fault.killers)))
             if targets or large:
                 rng = random.Random(digest_of(seed, self._problem.id, number))
-                found = self._oracle.answer(self._round(rng, f"w{seed}x{number}", targets[: TARGETS * effort], large))
+                kept = self._round(rng, f"w{seed}x{number}", targets[: TARGETS * effort], large, frugal)
+                found = self._oracle.answer(kept)
                 self._matrix.add(answer.test for answer in found if answer.test)
                 answers += found
                 self._too_large = min([self._too_large, *map(_too_large, found)])
@@ -93,11 +93,14 @@ class InputSearch:
         misses_a_maximum = any(f"{name}:max" not in self._bounds_hit for name in self._ranges)
         return self._matrix.survivors, bool(given) or misses_a_maximum
 
-    def _round(self, rng: random.Random, label: str, targets: list[Fault], with_large: bool) -> list[CandidateInput]:
+    def _round(
+        self, rng: random.Random, label: str, targets: list[Fault], with_large: bool, frugal: bool
+    ) -> list[CandidateInput]:
         """Make new inputs, try the targets on them, and return those worth keeping."""
-        generated = self._from_commands(rng, label, targets, large=False)
+        with_small = bool(targets) or not frugal
+        generated = self._from_commands(rng, label, targets, large=False) if with_small else []
         self._editor.learn([candidate.input for candidate in generated], rng)
-        edited = self._from_edits(rng, targets)
+        edited = self._from_edits(rng, targets) if with_small else []
         large = self._from_commands(rng, label, targets, large=True) if with_large else []
         # Shuffle the inputs, because a slow fault is run only on the start of the list.
         small = [*generated, *edited, *(self._from_pitfalls(label) if targets else ())]
@@ -108,9 +111,11 @@ class InputSearch:
         if large_tests:
             alive = [fault for fault, found in kills if not found and not fault.killers]
             kept += [test for found in self._matrix.try_on(alive, large_tests, 1) for test in found]
-        kept += self._at_new_bounds([*tests, *large_tests]) + self._spares(tests) + self._oracle.doubted(tests)
-        edited_inputs = {candidate.input for candidate in edited}
-        kept += [test for test in tests if test.input in edited_inputs][: self._editor.always_kept]
+        kept += self._at_new_bounds([*tests, *large_tests])
+        if not frugal:
+            edited_inputs = {candidate.input for candidate in edited}
+            kept += self._spares(tests) + self._oracle.doubted(tests)
+            kept += [test for test in tests if test.input in edited_inputs][: self._editor.always_kept]
         chosen = [CandidateInput(test.input, "search", test.detail) for test in kept]
         first_kills = [(fault, found[0]) for fault, found in kills if found and not fault.killers]
         chosen += [self._shrunk(fault, test) for fault, test in first_kills[: SHRINKS // self._divisor]]
