@@ -63,8 +63,8 @@ def _figures(work: Path) -> dict[str, object]:
     suites, stages = forged_suites(records), sum((Counter(record.cpu_seconds) for record in records), Counter())
     return {
         "cpu": round(sum(map(float, (work / "seconds").read_text().split()))),
-        "median_cpu": {
-            data_set: round(statistics.median(sum(r.cpu_seconds.values()) for r in records if r.problem in ids), 1)
+        "mean_cpu": {
+            data_set: round(statistics.mean(sum(r.cpu_seconds.values()) for r in records if r.problem in ids), 1)
             for data_set, ids in zip(FILES, map(problems_of, FILES), strict=True)
         },
         "share_by_stage": {stage: round(seconds / stages.total(), 3) for stage, seconds in stages.most_common()},

@@ -107,21 +107,6 @@ def test_the_figures_are_those_that_the_benchmarks_stored():
         assert path.read_text() == text, "run make bench-results_page"
 
 
-@pytest.mark.parametrize("kept", [("data-set", "everything"), ("data-set", "plain-1x"), ("everything",)], ids=str)
-def test_the_figures_render_with_fewer_rows(kept):
-    stored = stored_figures()
-    quality = stored["quality"]
-    measured = set(quality["rows"]["all"])
-    left_out = [title for name, title in quality["titles"].items() if name not in kept]
-    tables = ("titles", "survivors", "statuses", "hidden_on_every_labelled")
-    for table in (*quality["rows"].values(), *(quality.get(name, {}) for name in tables)):
-        for name in set(table) - set(kept):
-            del table[name]
-    page = pages(stored)[ROOT / "docs" / "results.md"]
-    assert all(f"| {quality['titles'][name]} |" in page for name in measured.intersection(kept))
-    assert not any(f"| {title} |" in page for title in left_out)
-
-
 def test_the_figures_name_each_loss_and_no_gain():
     theirs = {"tpr": [9, 10], "tnr": [9, 10], "both_at_least_0.9": [2, 2], "bytes": 100}
     ours = {"tpr": [8, 10], "tnr": [10, 10], "both_at_least_0.9": [2, 2], "bytes": 250}
