@@ -11,10 +11,8 @@ from hardcase.judge.jobs import Executor, JudgeJob
 from hardcase.problem import Problem, Program, Test, Verdict
 from hardcase.quality.matrix import size_of
 from hardcase.store.folders import RunFolder
-from hardcase.store.record import Record
 
 _MOST_TIMEOUTS = 2
-_HARDENING = ("pitfalls", "faults", "harden", "select")
 _ORIGINS = ("generator", "pitfall", "search", "hacker")
 
 
@@ -44,7 +42,6 @@ def figures(executor: Executor, half: str, names: Sequence[str]) -> dict[str, ob
         "labelled": sum(len(all_problems()[key].incorrect) for key in ids_of(half)),
         "rows": {name: _row(half, name, outcomes[name], missed_by_5x) for name in names},
         "by_origin": {origin: _of_origin(half, origin, outcomes[DEFAULT]) for origin in _ORIGINS},
-        "cpu_by_stage": _by_stage(records_in(run_path(half, DEFAULT))),
         "killers": {outcome.name: _described(outcome.killer) for outcome in outcomes[DEFAULT] if outcome.killer},
         "tokens_by_agent": sum(
             (
@@ -99,7 +96,6 @@ def _row(half: str, name: str, outcomes: Sequence[Outcome], missed_by_5x: set[st
         "most_tests": max(map(len, suites)),
         "bytes": sum(test.input.size + test.answer.size for tests in suites for test in tests),
         "tokens": sum(record.tokens for record in records),
-        "hardening_cpu": round(sum(_by_stage(records).values()) + sum(r.history.cpu_seconds for r in records)),
     }
 
 
@@ -110,11 +106,6 @@ def _of_origin(half: str, origin: str, outcomes: Sequence[Outcome]) -> dict[str,
         "caught": sum(origin in outcome.origins for outcome in outcomes),
         "alone": sum(outcome.origins == {origin} for outcome in outcomes),
     }
-
-
-def _by_stage(records: Sequence[Record]) -> dict[str, float]:
-    """The rows share the runs of the other stages, so only the first row is charged for those."""
-    return {stage: round(sum(record.cpu_seconds.get(stage, 0) for record in records), 1) for stage in _HARDENING}
 
 
 def _described(test: Test) -> dict[str, object]:

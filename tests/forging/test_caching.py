@@ -65,3 +65,13 @@ def test_a_built_in_comparison_is_not_sent_the_input(memo):
     [result] = caching.submit(CheckJob(Task(), (CheckCase(SAMPLE.input, Blob("5"), SAMPLE.answer),))).result().rulings
     assert result.verdict is Verdict.AC
     assert [case.input for job in caching.executor.tasks for case in job.cases] == [Blob()]
+
+
+def test_a_program_is_not_judged_again_where_its_output_was_accepted_in_a_vote(memo):
+    remembering, task = memo(), Task()
+    runs = remembering.submit(RunJob.of(task, AS_TEXT, [test.input for test in TESTS[:3]])).result().runs
+    cases = tuple(CheckCase(test.input, run.stdout, test.answer) for test, run in zip(TESTS, runs, strict=False))
+    remembering.submit(CheckJob(task, cases)).result()
+    judgement = remembering.submit(JudgeJob(AS_TEXT, TESTS, task, max_failures=None)).result()
+    assert [test.verdict for test in judgement.tests] == ["AC", "WA", "AC", "WA", "WA"]
+    assert [test.name for test in remembering.executor.tasks[-1].tests] == ["t10", "t11", "t12"]

@@ -47,3 +47,9 @@ def test_commands_are_varied_up_to_the_validators_bounds():
     sizes = {int(varier.small(str(seed))[1]) for seed in range(200)}
     assert (min(sizes), max(sizes)) == (1, 50)
     assert varier.large("s")[:2] == ("-n", "50")
+
+
+def test_the_most_cases_are_all_tiny():
+    commands = (("-t", "1", "-n", "900"), ("-t", "50", "-n", "20", "-type", "mix"))
+    mutator = CommandMutator(random.Random(0), Generator(Program("", "cpp"), commands), {"t": (1, 500), "n": (1, 900)})
+    assert mutator.most_cases("seed") == ("-t", "500", "-n", "2", "-type", "mix", "seed")

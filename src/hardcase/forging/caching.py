@@ -3,18 +3,21 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import cast
 
 from hardcase.blob import Blob, digest_of
 from hardcase.forging.journal import CachedRun, Journal
+from hardcase.interface import StandardInput
 from hardcase.judge.jobs import (
+    CheckCase,
     CheckJob,
     CheckResult,
     CheckResults,
     Execution,
     Executions,
     Executor,
+    Invocation,
     Job,
     JudgeJob,
     Judgement,
@@ -111,20 +114,40 @@ class CachingExecutor:
 
     def _lookup(self, program: Program, task: Task, purpose: str, keys: Sequence[str], rule: StopRule) -> _Lookup:
         """The time limit is left out of the key. A run under another limit is reused if the limit cannot matter."""
-        limit, factor = task.limits.seconds, self.options.multiplier(program.language)
-
-        def fits(run: CachedRun) -> bool:
-            if run.verdict is Verdict.TLE:
-                return limit <= run.limit
-            return limit >= run.limit or run.seconds < limit * factor / 2
-
-        subject = digest_of(
-            self.salt, program.digest, program.old_dialect, str(factor), task.with_seconds(0).digest, purpose
+        return _Lookup(
+            self.journal, self._subject(program, task, purpose), keys, rule, partial(self._fits, program, task)
         )
-        return _Lookup(self.journal, subject, keys, rule, fits)
+
+    def _subject(self, program: Program, task: Task, purpose: str) -> str:
+        factor = str(self.options.multiplier(program.language))
+        return digest_of(self.salt, program.digest, program.old_dialect, factor, task.with_seconds(0).digest, purpose)
+
+    def _check_subject(self, task: Task) -> str:
+        return digest_of(self.salt, "check", replace(task, limits=Limits()).digest)
+
+    def _fits(self, program: Program, task: Task, run: CachedRun) -> bool:
+        limit = task.limits.seconds
+        if run.verdict is Verdict.TLE:
+            return limit <= run.limit
+        return limit >= run.limit or run.seconds < limit * self.options.multiplier(program.language) / 2
+
+    def _credit_votes(self, job: JudgeJob, keys: Sequence[str]) -> None:
+        """Note a pass for each test on which the program has already run, with an output that the checker accepted."""
+        program, task = job.program, job.task
+        runs = self.journal.of(self._subject(program, Task(task.interface, limits=task.limits), "run None"))
+        checks, subject = self.journal.of(self._check_subject(task)), self._subject(program, task, "judge False")
+        for test, key in zip(job.tests if runs else (), keys, strict=False):
+            run = runs.get(_key_of_call(Invocation(stdin=test.input)))
+            if run and run.verdict is Verdict.AC and key not in self.journal.of(subject):
+                output = self.journal.unpack(run.stdout) or Blob()
+                check = checks.get(_key_of_case(CheckCase(test.input, output, test.answer)))
+                if check and check.verdict is Verdict.AC:
+                    self.journal.note(subject, key, run._replace(message=check.message, stdout=None))
 
     def _judge(self, job: JudgeJob) -> Callable[[], Judgement]:
         keys, limit = [test.input.digest[:16] + test.answer.digest[:16] for test in job.tests], job.task.limits.seconds
+        if isinstance(job.task.interface, StandardInput) and not job.keep_outputs:
+            self._credit_votes(job, keys)
         found = self._lookup(job.program, job.task, f"judge {job.keep_outputs}", keys, job.stop_rule)
         tests = [job.tests[index] for index in found.missing]
         future = self.executor.submit(job.continued(tests, found.rule)) if found.needs_job else None
@@ -156,7 +179,7 @@ class CachingExecutor:
     def _run(self, job: RunJob) -> Callable[[], Executions]:
         if any(call.files or call.fetch for call in job.calls):
             return self.executor.submit(job).result
-        keys = [digest_of(call.stdin.digest, call.stderr_bytes, *call.args) for call in job.calls]
+        keys = list(map(_key_of_call, job.calls))
         task, rule = Task(job.interface, limits=job.limits), StopRule(timeouts=job.max_timeouts)
         found = self._lookup(job.program, task, f"run {job.collect}", keys, rule)
         rest = replace(job, calls=tuple(job.calls[index] for index in found.missing), max_timeouts=found.rule.timeouts)
@@ -182,9 +205,8 @@ class CachingExecutor:
         return Execution(run.verdict, run.status, stdout, run.message, run.seconds, run.memory_bytes, collected)
 
     def _check(self, job: CheckJob) -> Callable[[], CheckResults]:
-        keys = [digest_of(case.input.digest, case.output.digest, case.answer.digest) for case in job.cases]
-        subject = digest_of(self.salt, "check", replace(job.task, limits=Limits()).digest)
-        found = _Lookup(self.journal, subject, keys, StopRule(), lambda _: True)
+        keys = list(map(_key_of_case, job.cases))
+        found = _Lookup(self.journal, self._check_subject(job.task), keys, StopRule(), lambda _: True)
         cases = [job.cases[index] for index in found.missing]
         if not job.task.checks_input:  # the input may be megabytes
             cases = [replace(case, input=Blob()) for case in cases]
@@ -200,3 +222,11 @@ class CachingExecutor:
             return CheckResults(tuple(CheckResult(run.verdict, run.message) for run in found.results()))
 
         return finish
+
+
+def _key_of_call(call: Invocation) -> str:
+    return digest_of(call.stdin.digest, call.stderr_bytes, *call.args)
+
+
+def _key_of_case(case: CheckCase) -> str:
+    return digest_of(case.input.digest, case.output.digest, case.answer.digest)

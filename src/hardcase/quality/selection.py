@@ -11,7 +11,7 @@ from hardcase.quality.clusters import medoids_in_turn
 from hardcase.quality.matrix import LARGE_BYTES, is_large, size_of
 from hardcase.quality.variety import Trait, most_varied_first
 
-SPARE_BYTES = 2_000_000
+SPARE_BYTES = 1_500_000
 """Past this total, a large test must kill a fault, or reach a bound or a size, that no other test does."""
 _NUMBER = re.compile(rb"\s*(-?\d{1,300})\b")
 

@@ -2,10 +2,14 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from hardcase.problem import Command, Generator
 from hardcase.tools.commands import integer
 from hardcase.tools.generation import protocol_of
+
+_CASES = "t"
+"""The usual name of the option for the number of cases in an input."""
 
 
 class CommandMutator:
@@ -49,7 +53,17 @@ class CommandMutator:
                 name = words[place - 1].lstrip("-") if place else ""
                 low, high = self._range(name, value)
                 keep = name.lower().startswith(("lo", "min"))
-                words[place] = str(self._rng.choice((low, low, high) if name == "t" else (value if keep else high,)))
+                words[place] = str(self._rng.choice((low, low, high) if name == _CASES else (value if keep else high,)))
+        return self._protocol.reseed(tuple(words), seed)
+
+    def most_cases(self, seed: str) -> Command:
+        """Return a command with as many cases as an input may hold, all tiny. It reaches that bound in few bytes."""
+        words = list(max(self._commands, key=_cases_in))
+        for place, word in enumerate(words[1:], 1):
+            name = words[place - 1].lstrip("-")
+            if integer(word) is not None and name in self._ranges:
+                low, high = self._ranges[name]
+                words[place] = str(high if name == _CASES else min(max(low, 2), high))
         return self._protocol.reseed(tuple(words), seed)
 
     def _base(self, chance: float) -> list[str]:
@@ -69,3 +83,7 @@ class CommandMutator:
         named = self._ranges.get(option.lstrip("-"))
         fits = sorted(bounds for bounds in self._ranges.values() if bounds[0] <= value <= bounds[1])
         return named or self._rng.choice(fits or [(min(value, 1), 2 * abs(value) + 10)])
+
+
+def _cases_in(command: Command) -> int:
+    return next((integer(value) or 0 for option, value in pairwise(command) if option == f"-{_CASES}"), 0)

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -15,9 +15,9 @@ from hardcase.forging.context import Context, StageResult
 from hardcase.forging.stages.calibration import Answered
 from hardcase.forging.stages.inputs import base_command
 from hardcase.kinds.table import kind_of
-from hardcase.oracle.protocol import CandidateInput, Oracle
-from hardcase.problem import Problem
-from hardcase.quality.matrix import is_large
+from hardcase.oracle.protocol import CandidateInput
+from hardcase.problem import Command, Limits, Problem
+from hardcase.quality.matrix import budget_divisor, is_large
 from hardcase.quality.variety import Trait, most_varied_first
 from hardcase.tools.command_mutation import CommandMutator
 from hardcase.tools.protocols import TOOL_LIMITS, ranges_in
@@ -25,6 +25,7 @@ from hardcase.tools.validation import validate
 
 _COMMANDS = 60
 """How many varied commands of the generators compete with the script's cases, for each level of effort."""
+_SMALL = replace(TOOL_LIMITS, seconds=2.0, output_bytes=MOST_BYTES)
 _MOST_PACKED = 3
 _FEWEST_WRONG = 5
 
@@ -42,7 +43,8 @@ def add_pitfalls(context: Context, answered: Answered) -> StageResult[Answered]:
     seeds = [FIRST_SEED, *(digest_of(settings.seed, level) for level in range(1, settings.effort))]
     drawn = [candidate for seed in seeds for candidate in script.draw(executor, problem, seed).valid]
     known = [test.input for test in answered.tests]
-    pool = {candidate.input: candidate for candidate in (*drawn, *_from_commands(context, problem, known))}
+    small = _varied(context, problem, known, lambda mutator: mutator.small, _COMMANDS * settings.effort, _SMALL)
+    pool = {candidate.input: candidate for candidate in (*drawn, *small)}
     pool = {data: candidate for data, candidate in pool.items() if data not in known}
     kills = script.kills(executor, [*known, *pool])
     cases = {candidate.input: candidate.detail for candidate in drawn}
@@ -54,10 +56,13 @@ def add_pitfalls(context: Context, answered: Answered) -> StageResult[Answered]:
     order = most_varied_first([traits[data] for data in pool], (traits[data] for data in known))
     chosen = [candidates[index] for index in islice(order, room)]
     editor = kind_of(problem).editor(partial(validate, executor, problem.validators), known)
-    for number, data in enumerate(editor.pack(list(cases))[:_MOST_PACKED]):
+    packed = editor.pack(list(cases))
+    if packed:
+        chosen += _varied(context, problem, known, lambda mutator: mutator.most_cases, 1, TOOL_LIMITS)
+    for number, data in enumerate(packed[:_MOST_PACKED]):
         chosen.append(CandidateInput(data, "pitfall", "packed: many cases"))
         traits[data] = frozenset({("packed", number)})
-    chosen += _doubted(answered.oracle, candidates[: len(candidates) // answered.divisor])
+    chosen += _doubted(answered, candidates)
     answers = answered.oracle.answer(list({candidate.input: candidate for candidate in chosen}.values()))
     tests = (*answered.tests, *(answer.test for answer in answers if answer.test))
     # A script whose wrong solutions tell the inputs apart too little is no substitute for mutants and a full search.
@@ -70,9 +75,13 @@ def add_pitfalls(context: Context, answered: Answered) -> StageResult[Answered]:
     )
 
 
-def _doubted(oracle: Oracle, candidates: Sequence[CandidateInput]) -> list[CandidateInput]:
-    """Return some of the inputs on which the voters differ."""
-    guesses = oracle.guess(candidates) if len(oracle.programs) > 1 else []
+def _doubted(answered: Answered, candidates: Sequence[CandidateInput]) -> list[CandidateInput]:
+    """Return some of the inputs on which the voters differ. They are compared on fewer if any of them is slow."""
+    oracle, small = answered.oracle, [a for a in answered.answers if a.candidate.input.size <= MOST_BYTES]
+    if len(oracle.programs) < 2:
+        return []
+    times = ([run.seconds for a in small for program, run in a.runs if program == voter] for voter in oracle.programs)
+    guesses = oracle.guess(candidates[: len(candidates) // max(map(budget_divisor, times))])
     return [CandidateInput(test.input, test.origin, test.detail) for test in oracle.doubted(guesses)]
 
 
@@ -81,16 +90,20 @@ def _traits(data: Blob, kills: Mapping[Blob, frozenset[int]], cases: Mapping[Blo
     return frozenset([*case, *(("wrong solution", number) for number in kills.get(data, ()))])
 
 
-def _from_commands(context: Context, problem: Problem, known: list[Blob]) -> list[CandidateInput]:
-    settings, small = context.settings, [data for data in known if data.size <= MOST_BYTES]
-    rng = random.Random(digest_of(settings.seed, problem.id, "pitfalls"))
+def _varied(
+    context: Context,
+    problem: Problem,
+    known: Sequence[Blob],
+    style: Callable[[CommandMutator], Callable[[str], Command]],
+    count: int,
+    limits: Limits,
+) -> list[CandidateInput]:
+    """Return the inputs of about `count` new commands of the generators. `style` picks how they are made."""
+    seed, small = context.settings.seed, [data for data in known if data.size <= MOST_BYTES]
+    rng = random.Random(digest_of(seed, problem.id, "pitfalls"))
     ranges = ranges_in(validate(context.executor, problem.validators, small, bounds=True))
-    limits = replace(TOOL_LIMITS, seconds=2.0, output_bytes=MOST_BYTES)
+    seeds = [f"p{seed}x{number}" for number in range(count)]
     found = varied_inputs(
-        context.executor,
-        problem,
-        lambda generator: CommandMutator(rng, generator, ranges).small,
-        [f"p{settings.seed}x{n}" for n in range(_COMMANDS * settings.effort)],
-        limits,
+        context.executor, problem, lambda each: style(CommandMutator(rng, each, ranges)), seeds, limits
     )
     return [replace(candidate, origin="pitfall") for candidate in found]
