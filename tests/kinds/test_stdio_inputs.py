@@ -7,6 +7,7 @@ from largest_problem import TOOLED
 from hardcase.kinds.stdio import multi_case as cases
 from hardcase.kinds.stdio.edits import TextMutator, Vocabulary
 from hardcase.kinds.stdio.shrink import shrink
+from hardcase.problem import Generator, Program
 from hardcase.tools.command_mutation import CommandMutator
 
 
