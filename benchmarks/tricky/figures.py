@@ -1,8 +1,10 @@
 """Judge the wrong programs on each row's suites, and count."""
 
+import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from benchmarks.forging import records_in, remembering
 from benchmarks.tricky.problems import all_problems, ids_of
@@ -12,6 +14,7 @@ from hardcase.problem import Problem, Program, Test, Verdict
 from hardcase.quality.matrix import size_of
 from hardcase.store.folders import RunFolder
 
+_ARGUMENTS = tomllib.loads(Path(__file__).with_name("only_on_invalid_inputs.toml").read_text())
 _MOST_TIMEOUTS = 2
 _ORIGINS = ("generator", "pitfall", "search", "hacker")
 
@@ -36,10 +39,14 @@ def figures(executor: Executor, half: str, names: Sequence[str]) -> dict[str, ob
                 folder = RunFolder(run_path(half, name)).folder(key)
                 forged = folder.forged(record) if (record := folder.load()).suite else replace(problem, tests=())
                 outcomes[name] += [_outcome(caching, forged, program, name == DEFAULT) for program in programs]
+    left_out = {o.name for o in outcomes[DEFAULT] if o.name in _ARGUMENTS}
+    if refuted := left_out & {o.name for of_row in outcomes.values() for o in of_row if o.killer}:
+        raise RuntimeError(f"a suite catches {refuted}, so an argument or a validator is wrong")
     missed_by_5x = {outcome.name for outcome in outcomes.get(PLAIN_5X, ()) if not outcome.killer}
     return {
         "problems": len(ids_of(half)),
         "labelled": sum(len(all_problems()[key].incorrect) for key in ids_of(half)),
+        "only_on_invalid_inputs": sorted(left_out),
         "rows": {name: _row(half, name, outcomes[name], missed_by_5x) for name in names},
         "by_origin": {origin: _of_origin(half, origin, outcomes[DEFAULT]) for origin in _ORIGINS},
         "killers": {outcome.name: _described(outcome.killer) for outcome in outcomes[DEFAULT] if outcome.killer},
