@@ -55,11 +55,6 @@ def forge_stored(
     return batch.open_requests
 
 
-def forged_in(run: RunFolder, key: str) -> Problem:
-    folder = run.folder(key)
-    return folder.forged(folder.load())
-
-
 def records_in(run: Path) -> list[Record]:
     return [folder.load() for folder in RunFolder(run).folders()]
 

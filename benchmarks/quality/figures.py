@@ -57,11 +57,6 @@ def figures() -> dict[str, object]:
             group: {name: total(corrected[name], groups[group]) for name in suites} for group in ("all", "set_aside")
         },
         "wrong_labels": list(_wrong_labels(records[EVERYTHING])),
-        "hidden_on_every_labelled": {
-            name: counts(Rates.of(outcome for record in records[name] for outcome in record.quality.outcomes).tnr)
-            for name in ROWS
-            if name != EVERYTHING
-        },
         "survivors": {name: survivors(suites[name]) for name in suites},
         "statuses": {name: Counter(record.status for record in records[name]) for name in (PLAIN, EVERYTHING)},
         "rounds": _rounds(record for record in records[PLAIN] if record.problem in groups["cpp"]),

@@ -10,7 +10,7 @@ from pathlib import Path
 import hardcase
 from benchmarks.common import work_folder
 from benchmarks.forge_command import batch_folder, forge_with, open_requests
-from benchmarks.forging import forge_stored, forged_in
+from benchmarks.forging import forge_stored
 from benchmarks.tricky.problems import all_problems, ids_of, source_without_wrong_programs, without_wrong_programs
 from hardcase.forging.settings import Settings
 from hardcase.problem import Problem
@@ -62,7 +62,8 @@ def forge_row(half: str, name: str, jobs: int, release: Path | None) -> int:
 
 def _with_three_commands(half: str, problem: Problem) -> Problem:
     """Give the problem the plain row's generators, with only their first three commands."""
-    generators = forged_in(RunFolder(run_path(half, PLAIN)), problem.id).generators
+    suite = RunFolder(run_path(half, PLAIN)).folder(problem.id).load().suite
+    generators = suite.generators if suite else ()
     return replace(problem, generators=tuple(replace(each, commands=each.commands[:3]) for each in generators))
 
 
