@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from largest_problem import BARE, RARE
+from largest_problem import BARE, RARE, REPLIES
+from scripted_server import completion
 
 from hardcase.problem import SETTER_POLICY, Policy
 from hardcase.store.damage import recovered
@@ -64,9 +65,15 @@ def test_it_is_forged_again_once_with_its_own_settings(run, hardcase, tmp_path):
     folder = RunFolder(run).folder("largest")
     old = folder.load()
     words = "forge", run, "-o", run, "--batch", tmp_path / "batch"
+    if old.exchanges:  # the release had no such request
+        assert hardcase(*words).returncode == 3
+        request = json.loads((tmp_path / "batch" / "requests.jsonl").read_text())
+        reply = {"custom_id": request["custom_id"], "response": {"body": completion(REPLIES["pitfalls"])}}
+        (tmp_path / "batch" / "replies.jsonl").write_text(json.dumps(reply))
     assert hardcase(*words).returncode == 0
     new = folder.load()
-    assert (new.status, new.settings, new.split, new.exchanges) == ("ready", old.settings, old.split, old.exchanges)
+    assert (new.status, new.settings, new.split) == ("ready", old.settings, old.split)
+    assert tuple(exchange for exchange in new.exchanges if exchange.agent != "pitfalls") == old.exchanges
     assert sum(new.cpu_seconds.values()) > sum(old.cpu_seconds.values())
     assert json.loads((run / "hardcase-run.json").read_text())["format"] == FORMAT
     assert (hardcase(*words).returncode, folder.load()) == (0, new)

@@ -8,7 +8,6 @@ from typing import cast
 
 from hardcase.blob import Blob, digest_of
 from hardcase.forging.journal import CachedRun, Journal
-from hardcase.interface import StandardInput
 from hardcase.judge.jobs import (
     CheckCase,
     CheckJob,
@@ -146,7 +145,7 @@ class CachingExecutor:
 
     def _judge(self, job: JudgeJob) -> Callable[[], Judgement]:
         keys, limit = [test.input.digest[:16] + test.answer.digest[:16] for test in job.tests], job.task.limits.seconds
-        if isinstance(job.task.interface, StandardInput) and not job.keep_outputs:
+        if not job.keep_outputs:
             self._credit_votes(job, keys)
         found = self._lookup(job.program, job.task, f"judge {job.keep_outputs}", keys, job.stop_rule)
         tests = [job.tests[index] for index in found.missing]

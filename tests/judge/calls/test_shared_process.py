@@ -116,10 +116,10 @@ def test_nothing_that_a_program_can_reach_can_be_changed_in_place():
 import types
 import sys
 from harness import restricted, screening, scripts
-scripts.run_script(compile("", "", "exec"), b"")
+scripts.run_script(compile("import sys", "", "exec"), b"")
 sys.stdout = sys.__stdout__
 waiting, seen = [*restricted.NAMES.values(), *restricted._MODULES.values(), *scripts._NAMES.values()], {}
-waiting += scripts._system
+waiting += [scripts._streams[2].stdin, scripts._streams[2]]
 for depth in range(4):
     found = []
     for thing in waiting:
