@@ -32,7 +32,6 @@ ROWS = {
     RELEASE: Row("The first release"),
     DEFAULT: Row("Today's forge"),
     "forty": Row("The same with `--max-tests 40`", Settings(max_tests=40)),
-    "search": Row("`--harden search`", Settings(harden="search")),
     "three": Row("Three commands, `--effort 0`", Settings(effort=0), poor_generator=True),
     "three-search": Row("Three commands, `--harden search`", Settings(harden="search"), True),
     "three-default": Row("Three commands, today's forge", poor_generator=True),
