@@ -81,6 +81,10 @@ class ReplayModel:
         self.refusal = f"a request failed {ATTEMPTS} times ({error[:300]}): fix that, then use --retry-failed"
         raise NoReply(self.refusal)
 
+    def has_reply_to(self, *agents: str) -> bool:
+        """Tell whether a reply to any of these agents is stored."""
+        return any(key.partition("-")[0] in agents for key in self.replies)
+
     def _note(self, agent: str, round: int, request: Request) -> None:
         if not self.has_model and request.id in self.lost:
             # Continuing without the lost reply would replace the suite with a worse one.

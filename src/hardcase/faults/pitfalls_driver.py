@@ -117,10 +117,11 @@ def _failures(script: dict[str, Any], inputs: list[str], most_wrong: int) -> Ite
         left -= steps
         if output:
             solved.append((steps, index, output.split()))
+    solved.sort()
     wrong = script["WRONG"]
     for function in list(wrong.values() if isinstance(wrong, dict) else wrong)[:most_wrong]:
         failed, left = [], _WRONG_STEPS
-        for usual, index, expected in sorted(solved):
+        for usual, index, expected in solved:
             output, steps = _call(min(10 * usual + 2000, left), function, inputs[index])
             left -= steps
             if output is not None and output.split() != expected:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from typing import cast
 
 from hardcase.blob import Blob, digest_of
@@ -113,9 +113,14 @@ class CachingExecutor:
 
     def _lookup(self, program: Program, task: Task, purpose: str, keys: Sequence[str], rule: StopRule) -> _Lookup:
         """The time limit is left out of the key. A run under another limit is reused if the limit cannot matter."""
-        return _Lookup(
-            self.journal, self._subject(program, task, purpose), keys, rule, partial(self._fits, program, task)
-        )
+        limit, factor = task.limits.seconds, self.options.multiplier(program.language)
+
+        def fits(run: CachedRun) -> bool:
+            if run.verdict is Verdict.TLE:
+                return limit <= run.limit
+            return limit >= run.limit or run.seconds < limit * factor / 2
+
+        return _Lookup(self.journal, self._subject(program, task, purpose), keys, rule, fits)
 
     def _subject(self, program: Program, task: Task, purpose: str) -> str:
         factor = str(self.options.multiplier(program.language))
@@ -123,12 +128,6 @@ class CachingExecutor:
 
     def _check_subject(self, task: Task) -> str:
         return digest_of(self.salt, "check", replace(task, limits=Limits()).digest)
-
-    def _fits(self, program: Program, task: Task, run: CachedRun) -> bool:
-        limit = task.limits.seconds
-        if run.verdict is Verdict.TLE:
-            return limit <= run.limit
-        return limit >= run.limit or run.seconds < limit * self.options.multiplier(program.language) / 2
 
     def _credit_votes(self, job: JudgeJob, keys: Sequence[str]) -> None:
         """Note a pass for each test on which the program has already run, with an output that the checker accepted."""

@@ -30,7 +30,7 @@ class Context:
     @property
     def can_ask(self) -> bool:
         """Whether model-written solutions can be had: there is a model, or an earlier forge stored some."""
-        return self.config.has_model or any(key.startswith(("solution-", "brute-")) for key in self.model.replies)
+        return self.config.has_model or self.model.has_reply_to("solution", "brute")
 
 
 @dataclass(frozen=True)

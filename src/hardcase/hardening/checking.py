@@ -47,7 +47,7 @@ def check(context: Context, answered: Answered, programs: Sequence[Program], ear
     matrix, doubts = searched.value
 
     voting = list(dict.fromkeys([*programs, *earlier.dissenters]))
-    has_checker = answered.problem.brings_checker or any(key.startswith("checker-") for key in context.model.replies)
+    has_checker = answered.problem.brings_checker or context.model.has_reply_to("checker")
     lacks_checker = not has_checker and allows_any_answer(answered.problem.statement)
     jury = Jury(context.executor, answered.problem, oracle.written, voting, lacks_checker)
     failures = confirmed_failures(context, answered, matrix, jury)

@@ -51,6 +51,6 @@ def answered_from(context: Context, forged: Problem, panel: Panel, original: Pro
     oracle = replace(oracle, allowed_seconds=problem.limits.seconds / headroom)
     small = [test.input for test in problem.tests if not is_large(test)][:_TIMED_TESTS]
     runs = context.executor.submit(RunJob.of(problem.task, oracle.programs[0], small)).result().runs
-    is_stored = any(key.startswith(f"{AGENT}-") for key in context.model.replies) and not context.config.has_model
+    is_stored = context.model.has_reply_to(AGENT) and not context.config.has_model
     script = write_pitfalls(context.model, context.executor, problem) if is_stored else None
     return Answered(problem, problem.tests, oracle, budget_divisor([run.seconds for run in runs]), pitfalls=script)
